@@ -1,0 +1,3 @@
+from stylodist.cli.main import script
+
+script()

@@ -1,0 +1,1 @@
+"""The public functions, the registry of job kinds, and results."""

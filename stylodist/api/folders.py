@@ -1,0 +1,110 @@
+"""Result folders: which may be written to, and how results appear in them all at once."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from hashlib import file_digest
+from itertools import count
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from stylodist.api.jobfile import NAME, read_job
+from stylodist.errors import StylodistError, listing
+
+_DRAFT = ".stylodist-draft-"
+
+
+def hash_files(folder: Path) -> dict[str, str]:
+    return {name: _hash(folder / name) for name in _files(folder)}
+
+
+def obstacle(folder: Path, job: str) -> str | None:
+    """What writing this job's results would disturb, if anything."""
+    if not folder.is_dir():
+        return None
+    record = _record(folder)
+    if record and job not in record.get("jobs", ()):
+        return "holds the results of another job, or of other texts"
+    own = _untouched(folder, record)
+    others = (name for name in _files(folder) if name not in own and not (record and name == NAME))
+    if first := [name for name, _ in zip(others, range(4), strict=False)]:
+        return f"holds files that this job did not write, or that were edited ({listing(first, 4)})"
+    return None
+
+
+def check_folder(folder: Path, job: str, overwrite: bool) -> None:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise StylodistError(f"cannot put the results in {folder}: {nearest} is a file.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise StylodistError(f"cannot put the results in {folder}: {nearest} is read-only.")
+    if not overwrite and (reason := obstacle(folder, job)):
+        raise StylodistError(
+            f"{folder} {reason}. Choose another folder, or add --overwrite"
+            " (overwrite=True in Python)."
+        )
+
+
+def free_folder(stem: Path, job: str) -> Path:
+    """The first of stem, stem-2, stem-3… that is new or holds only this job's results."""
+    names = (stem.with_name(stem.name + (f"-{n}" if n > 1 else "")) for n in count(1))
+    return next(path for path in names if not path.is_file() and not obstacle(path, job))
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Path]:
+    """A hidden folder to write in. Its files move to `folder` only if all goes well."""
+    draft = (folder if folder.is_dir() else folder.parent) / f"{_DRAFT}{uuid4().hex}"
+    try:
+        draft.mkdir(parents=True)
+        yield draft
+        with ThreadPoolExecutor(1) as pool:  # Ctrl-C reaches only the main thread.
+            pool.submit(_publish, draft, folder).result()
+    except OSError as error:
+        raise StylodistError(f"cannot write the results to {folder}: {error}.") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _publish(draft: Path, folder: Path) -> None:
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    # The folder itself stays, as it may be a mount or someone's working folder. It has a
+    # job.toml only while its results are whole.
+    stale = _untouched(folder, _record(folder))
+    (folder / NAME).unlink(missing_ok=True)
+    for name in stale:
+        (folder / name).unlink()
+    for name in sorted(_files(draft), key=lambda name: name == NAME):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / name).replace(folder / name)
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    try:
+        return read_job(folder / NAME).record
+    except StylodistError:
+        return {}
+
+
+def _untouched(folder: Path, record: Mapping[str, Any]) -> set[str]:
+    """The files that an earlier run wrote, and that nobody has changed since."""
+    written = record.get("files", {})
+    present = written.keys() & set(_files(folder)) if written else ()
+    return {name for name in present if _hash(folder / name) == written[name]}
+
+
+def _files(folder: Path) -> Iterator[str]:
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(_DRAFT))
+        for name in sorted(set(names) - {".DS_Store", "Thumbs.db"}):
+            yield Path(root, name).relative_to(folder).as_posix()
+
+
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

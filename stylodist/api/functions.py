@@ -1,0 +1,118 @@
+"""The public functions. Each takes its command's options as keywords."""
+
+import inspect
+import json
+import platform
+import warnings
+from collections.abc import Callable, Mapping
+from hashlib import sha256
+from importlib import import_module
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+import stylodist
+from stylodist.api import folders
+from stylodist.api.jobfile import NAME, read_job
+from stylodist.api.kinds import KINDS, Kind
+from stylodist.api.result import Result
+from stylodist.corpus.demo import write_addresses
+from stylodist.engine.store import private_folder
+from stylodist.errors import listing
+from stylodist.studies.job import Settings
+
+Where = str | PathLike[str]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _takes(kind: str) -> Callable[[Function], Function]:
+    """Show a kind's settings in a function's signature and help."""
+
+    def document(function: Function) -> Function:
+        fields = KINDS[kind].settings.ordered_fields()
+        function.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [
+                inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+                if field.is_required()
+                else inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+                for name, field in fields.items()
+            ]
+        )
+        lines = (f"{name}: {field.description}" for name, field in fields.items())
+        function.__doc__ = "\n".join([function.__doc__ or "", "", *lines])
+        return function
+
+    return document
+
+
+@_takes("sweep")
+def sweep(corpus: Where, **settings: Any) -> Result:
+    """Find which measure, MFW and fragment length name the author best."""
+    return execute(KINDS["sweep"], {"corpus": corpus, **settings})
+
+
+def demo(**settings: Any) -> Result:
+    """Sweep the State of the Union addresses. Takes the settings of `sweep`."""
+    return execute(*demo_job(settings))
+
+
+def run(job: Where, **settings: Any) -> Result:
+    """Run a job file, or repeat the job of a result folder. Keywords replace its settings."""
+    return execute(*file_job(job, settings))
+
+
+def load(folder: Where) -> Result:
+    """Open a saved result."""
+    return Result.load(Path(folder).expanduser().resolve())
+
+
+def demo_job(settings: Mapping[str, Any]) -> tuple[Kind, dict[str, Any]]:
+    corpus = write_addresses(private_folder("state-of-the-union"))
+    return KINDS["sweep"], {"corpus": corpus, "lengths": "1250:5000:sqrt2", **settings}
+
+
+def file_job(
+    job: Where, settings: Mapping[str, Any]
+) -> tuple[Kind, dict[str, Any], dict[str, str]]:
+    path = Path(job).expanduser()
+    kind, saved, record = read_job(path / NAME if path.is_dir() else path)
+    return kind, saved | dict(settings), record.get("inputs", {})
+
+
+def execute(
+    kind: Kind,
+    values: Mapping[str, Any],
+    recorded: Mapping[str, str] | None = None,
+    *,
+    spell: Callable[[str], str] = str,
+    default_out: Path | None = None,
+) -> Result:
+    """Check everything that can be checked, run the job, and save it if there is a folder."""
+    settings, study = kind.settings.parse(values, spell), import_module(kind.study)
+    inputs = study.open_inputs(settings)
+    hashes = inputs.hashes()
+    if recorded and (changed := sorted({name for name, _ in recorded.items() ^ hashes.items()})):
+        warnings.warn(f"changed since this job was first run: {listing(changed)}.", stacklevel=3)
+    job = _identify(kind, settings, hashes)
+    out = settings.out or (default_out and folders.free_folder(default_out.absolute(), job))
+    if out:
+        folders.check_folder(out, job, settings.overwrite)
+    outcome = study.run(settings, inputs)
+    libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "pyarrow")}
+    record = {
+        "jobs": list(dict.fromkeys([job, _identify(kind, outcome.settings, hashes)])),
+        "versions": {"stylodist": stylodist.__version__, "python": platform.python_version()}
+        | libraries,
+        "inputs": hashes,
+    }
+    result = Result(kind, outcome.settings.saved(), record, outcome.tables, outcome.large_tables)
+    if out:
+        result.save(out, settings.overwrite)
+    return result
+
+
+def _identify(kind: Kind, settings: Settings, hashes: Mapping[str, str]) -> str:
+    """Equal for jobs that give the same results."""
+    values = {k: v for k, v in settings.saved().items() if k not in settings.paths()}
+    return sha256(json.dumps([kind.name, values, hashes], sort_keys=True).encode()).hexdigest()

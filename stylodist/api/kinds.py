@@ -1,0 +1,31 @@
+"""The registry of job kinds. Their code is named, not imported, to keep `--help` quick."""
+
+from dataclasses import dataclass
+
+from stylodist.studies.job import Settings
+from stylodist.studies.sweep.settings import SweepSettings
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    purpose: str
+    settings: type[Settings]
+    study: str
+    """A module with `open_inputs(settings)` and `run(settings, inputs)`."""
+    report: str
+    """A module with `compose(tables)`."""
+
+
+KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind(
+            "sweep",
+            "find which measure, MFW and fragment length name the author best",
+            SweepSettings,
+            "stylodist.studies.sweep.run",
+            "stylodist.report.sweep.text",
+        ),
+    )
+}

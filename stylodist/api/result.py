@@ -1,0 +1,115 @@
+"""The result of a job: its tables, its figures and its report."""
+
+import html
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from stylodist.api import folders, jobfile, tablefiles
+from stylodist.api.kinds import Kind
+from stylodist.errors import StylodistError
+from stylodist.report.page import Report, as_html, as_text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(repr=False, eq=False)
+class Result:
+    """Each table is also an attribute: `result.summary`, `result.tpr`, `result.neighbours`."""
+
+    kind: Kind
+    settings: dict[str, Any]
+    record: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    large_tables: dict[str, Callable[[], Iterator[pa.RecordBatch]]]
+    folder: Path | None = None
+    """Where the result was last saved or loaded."""
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name in vars(self).get("tables", ()):
+            return self.tables[name]
+        if name in vars(self).get("large_tables", ()):
+            vars(self)[name] = frame = tablefiles.to_frame(self.large_tables[name]())
+            return frame
+        raise AttributeError(f"this result has no table '{name}'")
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables, *self.large_tables]
+
+    @cached_property
+    def report(self) -> Report:
+        return import_module(self.kind.report).compose(self.tables)  # type: ignore[no-any-return]
+
+    @cached_property
+    def figures(self) -> dict[str, "Figure"]:
+        """Matplotlib figures, by the names of their files."""
+        from stylodist.report.style import styled
+
+        with styled():
+            return {name: draw() for name, draw in self.report.drawings().items()}
+
+    def save(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:
+        """Write the tables, figures, report.html and job.toml: all of them, or none."""
+        folder = Path(folder).expanduser().resolve()
+        folders.check_folder(folder, self.record["jobs"][0], overwrite)
+        with folders.drafting(folder) as draft, ThreadPoolExecutor(1) as pool:
+            large = [
+                pool.submit(tablefiles.write_parquet, batches(), draft / f"{name}.parquet")
+                for name, batches in self.large_tables.items()
+            ]
+            types = {n: tablefiles.write_csv(t, draft / f"{n}.csv") for n, t in self.tables.items()}
+            figures = self._svgs()
+            for name, svg in figures.items():
+                (draft / "figures").mkdir(exist_ok=True)
+                (draft / "figures" / f"{name}.svg").write_bytes(svg)
+            (draft / "report.html").write_text(
+                as_html(self.report, figures, self.settings), "utf-8"
+            )
+            for writing in large:
+                writing.result()
+            record = self.record | {"files": folders.hash_files(draft), "columns": types}
+            job = jobfile.format_job(self.kind, self.settings, record)
+            (draft / jobfile.NAME).write_text(job, "utf-8")
+        self.folder = folder
+        return folder
+
+    @classmethod
+    def load(cls, folder: Path) -> "Result":
+        kind, settings, record = jobfile.read_job(folder / jobfile.NAME)
+        if not {"columns", "files", "jobs"} <= record.keys():
+            raise StylodistError(f"{folder} holds a job file but not its results.")
+        needed = [name for name in record["files"] if name.endswith((".csv", ".parquet"))]
+        if missing := [name for name in needed if not (folder / name).exists()]:
+            raise StylodistError(f"{folder} has lost {', '.join(missing)}.")
+        tables = {
+            n: tablefiles.read_csv(folder / f"{n}.csv", t) for n, t in record["columns"].items()
+        }
+        large: dict[str, Callable[[], Iterator[pa.RecordBatch]]] = {
+            name.removesuffix(".parquet"): partial(tablefiles.read_parquet, folder / name)
+            for name in record["files"]
+            if name.endswith(".parquet")
+        }
+        return cls(kind, settings, record, tables, large, folder)
+
+    def _svgs(self) -> dict[str, bytes]:
+        from stylodist.report.style import as_svg
+
+        return {name: as_svg(draw) for name, draw in self.report.drawings().items()}
+
+    def __repr__(self) -> str:
+        return as_text(self.report)
+
+    def _repr_html_(self) -> str:
+        page = html.escape(as_html(self.report, self._svgs(), self.settings))
+        return (
+            f'<iframe sandbox srcdoc="{page}" width="100%" height="720" style="border: 0"></iframe>'
+        )

@@ -1,0 +1,52 @@
+"""Tables as files."""
+
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+# Spreadsheets run a cell that starts like this, unless an apostrophe comes first.
+_FORMULA = r"'*[=+\-@\t\r]"
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:
+    """Returns the columns' types, which CSV does not keep."""
+    texts = {name: column for name, column in table.items() if column.dtype == "str"}
+    safe = {str(n): c.mask(c.str.match(_FORMULA), "'" + c) for n, c in texts.items()}
+    table.assign(**safe).to_csv(path, index=False, lineterminator="\n")
+    return {str(name): str(dtype) for name, dtype in table.dtypes.items()}
+
+
+def read_csv(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
+    table = pd.read_csv(
+        path, dtype=dict(types), keep_default_na=False, float_precision="round_trip",
+        na_values={name: [""] for name, dtype in types.items() if dtype != "str"},
+    )  # fmt: skip
+    texts = {name: table[name] for name, dtype in types.items() if dtype == "str"}
+    return table.assign(
+        **{n: c.mask(c.str.match("'" + _FORMULA), c.str[1:]) for n, c in texts.items()}
+    )
+
+
+def write_parquet(batches: Iterator[pa.RecordBatch], path: Path) -> None:
+    first = next(batches)
+    repeated = [field.name for field in first.schema if not pa.types.is_floating(field.type)]
+    with pq.ParquetWriter(
+        path, first.schema, use_dictionary=repeated, write_statistics=first.schema.names[:3]
+    ) as writer:
+        for batch in chain([first], batches):
+            writer.write_batch(batch)
+
+
+def read_parquet(path: Path) -> Iterator[pa.RecordBatch]:
+    with pq.ParquetFile(path) as file:
+        yield from file.iter_batches(2**20)
+
+
+def to_frame(batches: Iterator[pa.RecordBatch]) -> pd.DataFrame:
+    table = pa.Table.from_batches(batches)
+    gaps = [field.name for field in table.schema if table[field.name].null_count]
+    return table.to_pandas().astype(dict.fromkeys(gaps, "Int64"))

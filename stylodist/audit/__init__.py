@@ -1,0 +1,1 @@
+"""What in a corpus will mislead."""

@@ -1,0 +1,1 @@
+"""Options in, a job run, a summary out."""

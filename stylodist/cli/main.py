@@ -1,0 +1,63 @@
+"""The `stylodist` command."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from stylodist.api.kinds import KINDS
+from stylodist.cli.options import option, parse
+from stylodist.errors import StylodistError
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
+            _run(*parse(arguments))
+    except (StylodistError, OSError) as error:
+        _say(f"error: {error}")
+        return 2
+    except MemoryError:
+        _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
+        return 2
+    except KeyboardInterrupt:
+        _say("interrupted. The same command will go on from where this one stopped.")
+        return INTERRUPTED
+    return 0
+
+
+def script() -> NoReturn:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    status = main(sys.argv[1:])
+    if status == INTERRUPTED:
+        os._exit(status)  # Without waiting for running kernels.
+    sys.exit(status)
+
+
+def _run(command: str, values: dict[str, Any]) -> None:
+    from stylodist.api import functions
+    from stylodist.corpus.demo import CREDIT
+
+    job: tuple[Any, ...]
+    if command == "demo":
+        job = functions.demo_job(values)
+        print(CREDIT, flush=True)
+    elif command == "run":
+        job = functions.file_job(values.pop("job"), values)
+    else:
+        job = KINDS[command], values
+    result = functions.execute(
+        *job,
+        spell=lambda name: option(name) if name in values else name,
+        default_out=Path(f"stylodist-{job[0].name if command == 'run' else command}"),
+    )
+    print(f"{result}\n\nReport: {Path(result.folder or '', 'report.html')}")
+
+
+def _say(message: str) -> None:
+    print(f"stylodist: {message}", file=sys.stderr, flush=True)

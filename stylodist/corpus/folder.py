@@ -1,0 +1,80 @@
+"""A folder of `Author_Title.txt` or `Author/Title.txt` files."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
+from pathlib import Path
+
+from stylodist.corpus.text import Text, read_bytes
+from stylodist.errors import StylodistError, listing
+
+LAYOUT = (
+    "Name the files Author_Title.txt, or put each author's .txt files in a folder of their own."
+)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    texts: tuple[Text, ...]  # In code-point order of their ids.
+    skipped: dict[str, str]  # Why each other file or folder is not a text.
+
+    def hashes(self) -> dict[str, str]:
+        return {text.id: text.sha256 for text in self.texts}
+
+
+def open_corpus(folder: Path) -> Corpus:
+    if not folder.is_dir():
+        problem = "is a file, not a folder" if folder.exists() else "does not exist"
+        raise StylodistError(f"the corpus {folder} {problem}. Give a folder of texts. {LAYOUT}")
+    texts, skipped = [], {}
+    for path, reason in _walk(folder, (folder.resolve(),)):
+        name = _printable(path.relative_to(folder).as_posix())
+        text_id = name[: -len(".txt")]
+        author, separator, work = text_id.partition("/" if "/" in text_id else "_")
+        if reason or not (separator and author.strip()):
+            skipped[name] = reason or "no author in its name"
+            continue
+        data = read_bytes(str(path))
+        digest = sha256(data).hexdigest()
+        texts.append(Text(text_id, author.strip(), work, str(path.absolute()), len(data), digest))
+    if not texts:
+        found = listing(f"{name} ({reason})" for name, reason in skipped.items()) or "nothing"
+        raise StylodistError(f"no texts in {folder}: it holds {found}. {LAYOUT}")
+    texts.sort(key=lambda text: text.id)
+    for one, other in pairwise(texts):
+        if one.id == other.id:
+            raise StylodistError(f"{one.path} and {other.path} have the same name. Rename one.")
+    return Corpus(tuple(texts), skipped)
+
+
+def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[tuple[Path, str]]:
+    """Every file or passed-over folder, with the reason if it is not a text."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise StylodistError(f"cannot read {folder}: {error.strerror}.") from None
+    for path in paths:
+        if path.name.startswith((".", "~$")) or path.name == "__MACOSX":
+            yield path, "hidden or system file"
+        elif not path.is_dir():
+            yield path, _file_problem(path)
+        elif path.resolve() in parents:
+            yield path, "link to a folder already read"
+        elif (path / "job.toml").is_file() and (path / "report.html").is_file():
+            yield path, "results of an earlier run"
+        else:
+            yield from _walk(path, (*parents, path.resolve()))
+
+
+def _file_problem(path: Path) -> str:
+    if path.suffix.lower() != ".txt":
+        return "not a .txt file"
+    return "" if path.is_file() else "broken link or not a regular file"
+
+
+def _printable(name: str) -> str:
+    """One spelling of a name on every system: macOS decomposes accents, old zips are not UTF-8."""
+    return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))

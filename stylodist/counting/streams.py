@@ -1,0 +1,150 @@
+"""Texts to streams of integer ids.
+
+The tokenizer's rules are asked once for each distinct character and once for each distinct
+unusual word. One compiled pass cuts and folds the text, and Arrow numbers the tokens.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stylodist.corpus.text import Text, read
+from stylodist.counting.tokenizers import (
+    APOSTROPHE,
+    INVISIBLE,
+    LETTER,
+    MARK,
+    PUNCTUATION,
+    Tokenizer,
+    is_unspaced,
+)
+from stylodist.errors import StylodistError
+from stylodist.jit import kernel
+
+_BROKEN_WORD = re.compile("\u00ad[\r\n]+[ \t]*")  # A soft hyphen at the end of a line.
+
+
+class Stream(NamedTuple):
+    """The tokens of consecutive texts, as places in their own list of distinct tokens."""
+
+    tokens: pa.Array
+    ids: np.ndarray
+    offsets: np.ndarray  # Text t is ids[offsets[t]:offsets[t + 1]].
+
+    def keep(self, wanted: np.ndarray) -> "Stream":
+        """Only the tokens marked in `wanted`, which has a flag for each distinct token."""
+        if wanted.all():
+            return self
+        places = np.flatnonzero(wanted[self.ids])
+        renumbered = (np.cumsum(wanted) - 1).astype(np.int32)
+        offsets = np.searchsorted(places, self.offsets)
+        return Stream(self.tokens.filter(wanted), renumbered[self.ids[places]], offsets)
+
+    def words(self) -> "Stream":
+        """Without the punctuation marks."""
+        marks = pc.match_substring_regex(self.tokens, r"^\pP+$")
+        return self.keep(~marks.to_numpy(zero_copy_only=False))
+
+
+def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> tuple[Stream, list[str]]:
+    """Read and tokenise some texts. Also gives their encodings."""
+    contents, encodings = zip(*map(read, texts), strict=True)
+    for text, content in zip(texts, contents, strict=True):
+        sample = content[:: 1 + len(content) // 200]
+        if tokenizer.name == "letters" and 2 * sum(map(is_unspaced, sample)) > len(sample):
+            raise StylodistError(
+                f"{text.path} is in a script written without spaces, so its words cannot be"
+                " found. Put spaces between its words, or between its characters to count those,"
+                " and use --tokenizer whitespace."
+            )
+    return tokenise(contents, tokenizer), list(encodings)
+
+
+def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
+    if tokenizer.name == "letters":
+        contents = [_BROKEN_WORD.sub("", c) if "\u00ad" in c else c for c in contents]
+    encoded = (content.encode("utf-32-le", "replace") for content in contents)
+    points = np.frombuffer(b" \0\0\0".join([*encoded, b""]), np.uint32)
+    ends = np.cumsum([len(content) + 1 for content in contents])
+
+    table = np.zeros(max(int(points.max()) + 1, 128), np.uint64)
+    _count_characters(points, table)
+    unusual, size = [], 0
+    for point in np.flatnonzero(table).tolist():
+        kind, spelling, simple = tokenizer.character(chr(point))
+        utf8 = spelling.encode()
+        size += len(utf8) * int(table[point])
+        table[point] = kind << 40 | len(utf8) << 32 | int.from_bytes(utf8, "little")
+        if not simple:
+            unusual.append(f"\\x{{{point:x}}}")
+
+    spelt, edges = np.empty(size + 4, np.uint8), np.empty(len(points) + 2, np.int64)
+    offsets = _cut(points, ends, table, tokenizer.punctuation, spelt, edges)
+    numbered = pa.LargeStringArray.from_buffers(
+        int(offsets[-1]), pa.py_buffer(edges), pa.py_buffer(spelt)
+    ).dictionary_encode()
+    stream = Stream(numbered.dictionary, numbered.indices.to_numpy(), offsets)
+    return _respell(stream, f"[{''.join(unusual)}]", tokenizer) if unusual else stream
+
+
+def _respell(stream: Stream, unusual: str, tokenizer: Tokenizer) -> Stream:
+    """Apply the rules for whole words, which may merge tokens or drop them."""
+    chosen = pc.match_substring_regex(stream.tokens, unusual)
+    words = [tokenizer.word(word) for word in stream.tokens.filter(chosen).to_pylist()]
+    respelt = pc.replace_with_mask(stream.tokens, chosen, pa.array(words, pa.large_string()))
+    merged = respelt.dictionary_encode()
+    stream = Stream(merged.dictionary, merged.indices.to_numpy()[stream.ids], stream.offsets)
+    return stream.keep(pc.binary_length(stream.tokens).to_numpy() > 0)
+
+
+@kernel
+def _count_characters(points: np.ndarray, table: np.ndarray) -> None:
+    for point in points:
+        table[point] += np.uint64(1)
+
+
+@kernel
+def _cut(
+    points: np.ndarray,
+    ends: np.ndarray,
+    table: np.ndarray,
+    punctuation: bool,
+    spelt: np.ndarray,
+    edges: np.ndarray,
+) -> np.ndarray:
+    """Write the tokens' UTF-8 end to end, and return the number of tokens before each text.
+
+    A character's entry in `table` holds its kind, its length in bytes and those bytes.
+    Every text ends with a gap.
+    """
+    offsets = np.zeros(len(ends) + 1, np.int64)
+    size = count = edges[0] = start = 0
+    for text, end in enumerate(ends):
+        for place in range(start, end):
+            entry = np.int64(table[points[place]])
+            kind, inside = entry >> 40, size > edges[count]
+            if kind == INVISIBLE:
+                continue
+            joins = kind == LETTER or (kind == MARK and inside)
+            if kind == APOSTROPHE and inside:
+                after = place + 1
+                while np.int64(table[points[after]]) >> 40 == INVISIBLE:
+                    after += 1
+                joins = np.int64(table[points[after]]) >> 40 == LETTER
+            alone = not joins and punctuation and kind in (APOSTROPHE, PUNCTUATION)
+            if inside and not joins:
+                count += 1
+                edges[count] = size
+            if joins or alone:
+                for byte in range(4):
+                    spelt[np.uint64(size + byte)] = entry >> 8 * byte
+                size += entry >> 32 & 7
+            if alone:
+                count += 1
+                edges[count] = size
+        offsets[text + 1], start = count, end
+    return offsets

@@ -1,0 +1,68 @@
+"""What counts as a token: the rules for single characters, and for whole words."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple
+
+GAP, LETTER, MARK, APOSTROPHE, PUNCTUATION, INVISIBLE = range(6)
+
+_APOSTROPHES = "'\u2019\u02bc\u2018\u00b4`\uff07\u1fbd"
+_STRESS = re.compile("([аеиоуыэюяіє]\u0308?)\u0301")
+_IOTA_SUBSCRIPT = "\u0345"
+_UNSPACED = ("CJK ", "HIRAGANA", "KATAKANA", "THAI ", "LAO ", "KHMER ", "MYANMAR ")
+
+
+class Character(NamedTuple):
+    kind: int
+    spelling: str  # One character.
+    simple: bool = True  # If not, a word that holds it goes through `Tokenizer.word`.
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    name: Literal["letters", "whitespace"] = "letters"
+    punctuation: bool = False
+
+    def character(self, character: str) -> Character:
+        if self.name == "letters":
+            return _classify(character)
+        return Character(GAP if character.isspace() else LETTER, character, not character.isdigit())
+
+    def word(self, word: str) -> str:
+        """The token for a word that holds a character that is not simple; empty to drop it."""
+        return fold(word) if self.name == "letters" else ""
+
+
+def fold(word: str) -> str:
+    """Case-fold and compose, without Russian stress accents."""
+    # Unicode's folding would spell out the iota subscript, and make ἡμέρᾳ the plural ἡμέραι.
+    parts = unicodedata.normalize("NFD", word).split(_IOTA_SUBSCRIPT)
+    folded = _IOTA_SUBSCRIPT.join(part.casefold() for part in parts)
+    folded = folded.replace("i\u0307", "i")  # Turkish İ
+    return unicodedata.normalize("NFC", _STRESS.sub(r"\1", folded))
+
+
+@cache
+def is_unspaced(character: str) -> bool:
+    """Whether the character's script is written without spaces between words."""
+    return unicodedata.name(character, "").startswith(_UNSPACED)
+
+
+@cache
+def _classify(character: str) -> Character:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if character in _APOSTROPHES:
+        return Character(APOSTROPHE, "'")
+    if category == "Cf" or "VARIATION SELECTOR" in name or name == "COMBINING GRAPHEME JOINER":
+        return Character(INVISIBLE, " ")
+    if category[0] == "M":
+        return Character(MARK, character, simple=False)
+    if category[0] not in "LP":
+        return Character(GAP, " ")
+    kind, folded = LETTER if category[0] == "L" else PUNCTUATION, fold(character)
+    # Korean jamo are the letters that compose with their neighbours.
+    if len(folded) != 1 or name.startswith(("HANGUL JUNGSEONG", "HANGUL JONGSEONG")):
+        return Character(kind, character, simple=False)
+    return Character(kind, folded)

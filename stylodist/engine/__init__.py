@@ -1,0 +1,1 @@
+"""Schedulers, graphs, the store and progress. The only importer of Dask."""

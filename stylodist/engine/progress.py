@@ -1,0 +1,20 @@
+"""A progress bar with the time left."""
+
+import sys
+from typing import Any
+
+from tqdm import tqdm
+
+
+def progress_bar(label: str, total: float, quiet: bool) -> Any:
+    """Silent for short steps, and sparing when it writes to a log."""
+    return tqdm(
+        desc=label,
+        total=total,
+        disable=quiet or not total,
+        delay=0.5,
+        mininterval=0.2 if sys.stderr.isatty() else 5,
+        miniters=0,
+        smoothing=0,
+        bar_format="{desc}: {percentage:3.0f}% |{bar:30}| {elapsed} gone, {remaining} left",
+    )

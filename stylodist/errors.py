@@ -1,0 +1,23 @@
+"""The error that users see, and help with misspelt names."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class StylodistError(ValueError):
+    """A problem with the user's files or settings. The message names the cause and the remedy."""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is not a known `what`, with the nearest name and all the choices."""
+    choices = list(known)
+    nearest = get_close_matches(name.lower(), choices, n=1)
+    hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
+    return f"unknown {what} '{name}'.{hint} Choose from: {', '.join(choices)}."
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    """Join names for a message, counting those that do not fit."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,82 @@
+"""A report as a value, and its rendering as one self-contained page or as plain text."""
+
+import textwrap
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    marked: int | None = None  # The row to stand out.
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    text: str
+    table: Table | None = None
+    figure: str | None = None  # Its file's name.
+    draw: Callable[[], "Figure"] | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subject: str
+    headline: str
+    lead: Sequence[str]
+    table: Table
+    legend: str  # How to read the table.
+    findings: Sequence[str]
+    sections: Sequence[Section]
+
+    def drawings(self) -> dict[str, Callable[[], "Figure"]]:
+        return {s.figure: s.draw for s in self.sections if s.figure and s.draw}
+
+
+def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str, Any]) -> str:
+    """Figures go in as images, in which no text can act as markup."""
+    environment = Environment(
+        loader=PackageLoader("stylodist.report", "."), autoescape=True, undefined=StrictUndefined
+    )
+    images = {name: b64encode(svg).decode() for name, svg in figures.items()}
+    return environment.get_template("page.html").render(
+        report=report, images=images, settings=settings
+    )
+
+
+def as_text(report: Report, most_findings: int = 8) -> str:
+    table = report.table
+    rows = [table.header, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        ("> " if number == table.marked else "  ") + "  ".join(map(str.ljust, row, widths)).rstrip()
+        for number, row in enumerate(rows, -1)
+    ]
+    notes = [f"Note: {finding}" for finding in report.findings[:most_findings]]
+    if more := len(report.findings[most_findings:]):
+        notes.append(f"The report has {more:,} more notes.")
+    parts = [
+        _wrap(report.subject),
+        _wrap(" ".join([report.headline, *report.lead[:1]])),
+        "\n".join(lines),
+        _wrap(report.legend),
+        "\n".join(_wrap(note, "  ") for note in notes),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _wrap(text: str, indent: str = "") -> str:
+    shown = "".join(c if c.isprintable() else " " for c in text)  # No terminal codes from names.
+    return textwrap.fill(
+        shown, 96, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )

@@ -1,0 +1,57 @@
+"""Small multiples: a panel of rates for each author.
+
+All panels share one Matplotlib axes, since making an axes for each takes most of a short job's time.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from stylodist.report.style import WIDTH, label
+
+_GAP_X, _GAP_Y = 1.14, 1.55  # From one panel's corner to the next, in panel sizes.
+
+
+def panels(
+    titles: Sequence[str],
+    x: np.ndarray,
+    ticks: Mapping[float, str],
+    series: Sequence[tuple[np.ndarray, dict[str, Any]]],
+    x_label: str,
+) -> Figure:
+    """Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1."""
+    columns = min(len(titles), 5 if len(titles) > 12 else 4 if len(titles) > 6 else 3)
+    rows = -(-len(titles) // columns)
+    height = rows * (2.2 if columns < 4 else 1.5) + 1.0
+    figure = Figure((WIDTH, height))
+    axes = figure.add_axes((0.075, 0.3 / height, 0.915, 1 - 0.95 / height))
+    row, column = np.divmod(np.arange(len(titles)), columns)
+    left, bottom = column * _GAP_X, -row * _GAP_Y
+
+    def plot(xs: Any, ys: Any, **style: Any) -> None:
+        """The same line in every panel, as one path with gaps."""
+        shifted = np.broadcast_arrays(left[:, None] + xs, bottom[:, None] + ys)
+        axes.plot(*(np.c_[v, np.full(len(v), np.nan)].ravel() for v in shifted), **style)
+
+    for level, colour in ((0, "#59636e"), (0.5, "#e3e7eb"), (1, "#e3e7eb")):
+        plot(np.array([0, 1]), level, color=colour, linewidth=0.8)
+        for y in np.unique(bottom):
+            axes.text(-0.04, y + level, f"{level:.0%}", ha="right", va="center", size=8)
+    for place, text in ticks.items():
+        plot(place, np.array([-0.04, 0]), color="#59636e", linewidth=0.8)
+        for panel in range(len(titles) - columns, len(titles)):
+            axes.text(
+                left[panel] + place, bottom[panel] - 0.08, text, ha="center", va="top", size=8
+            )
+    for rates, style in series:
+        plot(x, rates, **{"linewidth": 1.1, "markersize": 3} | style)
+    for title, x0, y0 in zip(titles, left, bottom, strict=True):
+        axes.text(x0, y0 + 1.09, label(title, 110 // columns), weight="bold", size=8.5)
+    axes.set(xlim=(-0.03, columns * _GAP_X - 0.05), ylim=(bottom[-1] - 0.25, 1.25))
+    axes.set_axis_off()
+    figure.legend(loc="upper center", ncols=min(len(series), 6))
+    figure.supxlabel(x_label, size=9, y=0.1 / height)
+    figure.supylabel("Fragments attributed correctly (TPR)" if rows > 1 else "TPR", size=9, x=0.005)
+    return figure

@@ -1,0 +1,1 @@
+"""The comparison of distance measures over MFW values and fragment lengths."""

@@ -1,0 +1,101 @@
+"""Which fragment lengths a corpus can support, and which authors can be scored at each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+from stylodist.audit.findings import Finding
+from stylodist.counting.fragments import fragments_per_text
+from stylodist.errors import StylodistError, listing
+from stylodist.studies.grids import ladder
+
+LONGEST, RUNGS, MOST_FRAGMENTS = 20_000, 8, 10_000
+NEED = "Each fragment is matched to other works, so an author needs two works that share no text."
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Who wrote each text, its group and its size."""
+
+    names: Sequence[str]  # Of the authors.
+    authors: np.ndarray
+    groups: np.ndarray
+    sizes: np.ndarray
+
+    def groups_per_author(self, length: int) -> np.ndarray:
+        cells = np.unique(
+            (self.groups * np.int64(len(self.names)) + self.authors)[self.sizes >= length]
+        )
+        return np.bincount(cells % len(self.names), minlength=len(self.names))
+
+    def scored(self, length: int) -> np.ndarray:
+        return self.groups_per_author(length) >= 2
+
+    def usable(self, length: int) -> bool:
+        """Whether someone can be scored, and could be mistaken for someone else."""
+        groups = self.groups_per_author(length)
+        return bool(groups.max() >= 2 and np.count_nonzero(groups) >= 2)
+
+
+def default_lengths(layout: Layout, overlap: float) -> list[int]:
+    """Up to eight rungs of the √2 ladder through 625, ending where a third of the authors drop out.
+
+    Time grows with the square of the fragments, so short rungs that give very many are left off.
+    """
+    rungs = [n for n in takewhile(lambda n: n <= LONGEST, ladder(625, -18)) if layout.usable(n)]
+    enough = 2 / 3 * layout.scored(1).sum()
+    top = max((n for n in rungs if layout.scored(n).sum() >= enough), default=1)
+
+    def fragments(length: int) -> int:
+        return int(fragments_per_text(layout.sizes, length, overlap).sum())
+
+    most = max(MOST_FRAGMENTS, 2 * fragments(top))
+    return [n for n in rungs if min(top // 2, 200) <= n <= top and fragments(n) <= most][-RUNGS:]
+
+
+def choose_lengths(layout: Layout, asked: Sequence[int] | None, overlap: float) -> list[int]:
+    if not layout.usable(1):
+        raise StylodistError(
+            "after empty texts are left out and works that share text are joined, "
+            + (
+                "fewer than two authors remain."
+                if layout.scored(1).any()
+                else f"no author has two works. {NEED}"
+            )
+        )
+    lengths = [n for n in asked if layout.usable(n)] if asked else default_lengths(layout, overlap)
+    if not lengths:
+        longest = next(n for n in np.unique(layout.sizes)[::-1] if layout.usable(n))
+        raise StylodistError(
+            f"lengths: the texts are too short for fragments of {min(asked or [0]):,} words."
+            f" The longest that this corpus supports is {longest:,}. {NEED}"
+        )
+    return lengths
+
+
+def length_findings(
+    layout: Layout, ids: Sequence[str], asked: Sequence[int], lengths: Sequence[int]
+) -> Iterator[Finding]:
+    if dropped := [f"{n:,}" for n in asked if n not in lengths]:
+        yield Finding(
+            "length-dropped",
+            f"Not run at {listing(dropped)} words: too few works are that long to score an author.",
+        )
+    shorter, scored = 1, np.ones(len(layout.names), bool)
+    for length in lengths:
+        where = "at every length" if length == lengths[0] else f"from {length:,} words up"
+        if len(texts := np.flatnonzero((layout.sizes >= shorter) & (layout.sizes < length))):
+            names = listing((ids[t] for t in texts), 20)
+            yield Finding(
+                "short-text", f"Left out {where}, being shorter than {length:,}: {names}."
+            )
+        if len(authors := np.flatnonzero(scored & ~layout.scored(length))):
+            yield Finding(
+                "unscored-author",
+                f"Without a score {where}, having fewer than two separate works that long:"
+                f" {listing((layout.names[a] for a in authors), 20)}."
+                " Any fragments of theirs remain candidates.",
+            )
+        shorter, scored = length, layout.scored(length)

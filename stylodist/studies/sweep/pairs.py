@@ -1,0 +1,43 @@
+"""Word ranks in a same-author pair of works and in a different-author pair."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from stylodist.engine.reading import Counted
+from stylodist.engine.runner import Runner, gather
+from stylodist.studies.sweep.lengths import Layout
+
+WORDS = 1000
+
+
+def pick_works(layout: Layout) -> tuple[int, int, int]:
+    """The longest pair of separate works by one author, and a work of like size by another."""
+    longest: dict[int, int] = {}
+    for second in np.argsort(-layout.sizes, kind="stable").tolist():
+        first = longest.setdefault(layout.authors[second], second)
+        if layout.groups[first] != layout.groups[second]:
+            break
+    others = np.flatnonzero((layout.authors != layout.authors[first]) & (layout.sizes > 0))
+    gaps = abs(np.log(layout.sizes[others] / layout.sizes[second]))
+    shares_text = layout.groups[others] == layout.groups[first]
+    return first, second, int(others[np.lexsort((gaps, shares_text))[0]])
+
+
+def rank_table(
+    runner: Runner, counted: Counted, layout: Layout, ids: Sequence[str]
+) -> pd.DataFrame:
+    words, works = counted.space.tokens[:WORDS].to_pylist(), pick_works(layout)
+    blocks = gather(runner, *(counted.text_counts(work, len(words)) for work in works))
+    first, *others = (pd.Series(b.dense(0, 1, len(words))[0]).rank(ascending=False) for b in blocks)
+    pairs = zip(("same author", "different authors"), works[1:], others, strict=True)
+    return pd.concat(
+        [
+            pd.DataFrame(
+                {"pair": pair, "text": ids[works[0]], "other_text": ids[work], "word": words}
+            ).assign(rank=first, other_rank=ranks)
+            for pair, work, ranks in pairs
+        ],
+        ignore_index=True,
+    )
