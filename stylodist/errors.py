@@ -20,4 +20,4 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     """Join names for a message, counting those that do not fit."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return ("; " if any("," in name for name in names) else ", ").join(names[:most]) + rest

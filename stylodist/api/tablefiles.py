@@ -22,7 +22,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:
 
 def read_csv(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     table = pd.read_csv(
-        path, dtype=dict(types), keep_default_na=False, float_precision="round_trip",
+        path, dtype=dict(types), keep_default_na=False,
         na_values={name: [""] for name, dtype in types.items() if dtype != "str"},
     )  # fmt: skip
     texts = {name: table[name] for name, dtype in types.items() if dtype == "str"}

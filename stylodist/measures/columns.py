@@ -12,6 +12,7 @@ class Columns(NamedTuple):
     rows: int
     sums: np.ndarray  # Σc
     squares: np.ndarray  # Σc²
+    least: np.ndarray  # min c
 
     @classmethod
     def of(cls, block: Block, width: int) -> "Columns":
@@ -20,12 +21,14 @@ class Columns(NamedTuple):
         sums, squares = np.zeros((2, width), np.int64)
         np.add.at(sums, block.features, counts)
         np.add.at(squares, block.features, counts * counts)
-        return cls(block.rows, sums, squares)
+        least = np.where(np.bincount(block.features, minlength=width) == block.rows, sums, 0)
+        np.minimum.at(least, block.features, counts)
+        return cls(block.rows, sums, squares, least)
 
     @classmethod
     def merge(cls, parts: Sequence["Columns"]) -> "Columns":
-        rows, sums, squares = (sum(field) for field in zip(*parts, strict=True))
-        return cls(rows, sums, squares)
+        rows, sums, squares, least = zip(*parts, strict=True)
+        return cls(sum(rows), sum(sums), sum(squares), np.min(least, axis=0))
 
     def spread(self) -> np.ndarray:
         """N · sd, or infinity for a constant feature, so that z = (N·c − Σc) / spread is 0."""

@@ -26,7 +26,8 @@ class Order(NamedTuple):
 
     def ranks(self, mfw: int) -> Ranks:
         rows = len(self.levels)
-        values = np.empty((rows, mfw + mfw % 2), np.int16 if mfw < 2**15 else np.int32)
+        # Narrow only if the difference of two ranks is narrow too.
+        values = np.empty((rows, mfw + mfw % 2), np.int16 if mfw < 2**14 - 1 else np.int32)
         values[:, mfw:] = 0
         squares = np.empty(rows)
         _rank(self.levels, self.heights, mfw, values, squares)

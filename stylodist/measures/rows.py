@@ -58,8 +58,12 @@ def _singles(block: Block, columns: Columns, grid: np.ndarray) -> Rows:
 
 def _z_scores(block: Block, columns: Columns, grid: np.ndarray) -> Rows:
     spread = columns.spread()
-    values = block.counts * (columns.rows / spread)[block.features]
-    return _rows(block, values, grid)._replace(unit=1.0, centre=columns.sums / spread)
+    # Counting from each feature's least value keeps centres small, and so spares digits.
+    values = (block.counts - columns.least[block.features]) * (columns.rows / spread)[
+        block.features
+    ]
+    centre = (columns.sums - columns.rows * columns.least) / spread
+    return _rows(block, values, grid)._replace(unit=1.0, centre=centre)
 
 
 def _count_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:

@@ -11,12 +11,10 @@ from stylodist.measures.columns import Columns
 from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.minima import Side, reducer
 from stylodist.measures.nearest import Nearest
-from stylodist.measures.products import pack, products
+from stylodist.measures.products import RankProducts
 from stylodist.measures.ranks import Order
 from stylodist.measures.rows import Rows
 from stylodist.measures.sums import Repeats, RunningSums, repeats_in
-
-TILE_HEIGHT, TILE_WIDTH = 252, 256  # For products of ranks.
 
 Found = dict[tuple[str, int, int], Nearest]
 """Neighbours by measure, first MFW value and first row."""
@@ -118,7 +116,6 @@ def _search_rows(work: Pass, blocks: Sequence[Prepared], found: Found) -> None:
 def _search_ranks(work: Pass, blocks: Sequence[Prepared], found: Found) -> None:
     """Ranks change with the MFW, so each grid point needs a product of its own."""
     grid = work.grid
-    sums = np.empty((1, TILE_HEIGHT, 1, TILE_WIDTH))
     unread = np.empty(0), np.empty(0, np.uint32), np.empty((0, 0), np.int64)
     for k, mfw in enumerate(grid.tolist()):
         ranks = [block.rows.ranks(mfw) for block in blocks if isinstance(block.rows, Order)]
@@ -132,10 +129,8 @@ def _search_ranks(work: Pass, blocks: Sequence[Prepared], found: Found) -> None:
                     Side(block.first, block.groups, summaries, high, high, neighbour, *unread)
                 )
             searches.append((reducer(measure).offer, sides))
-        for left, right, count in _strips(blocks, TILE_WIDTH):
-            packed = pack(ranks[-1].values[left:right])
-            for top in range(0, count, TILE_HEIGHT):
-                bottom = min(top + TILE_HEIGHT, count)
-                products(ranks[0].values[top:bottom], packed, sums[0, :, 0])
+        products = RankProducts(ranks[0].values, ranks[-1].values)
+        for left, right, count in _strips(blocks, products.width):
+            for top, bottom, sums in products.strip(left, right, count):
                 for offer, sides in searches:
                     offer(sums, grid[k : k + 1], sides[0], top, bottom, sides[-1], left, right)

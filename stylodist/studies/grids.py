@@ -40,11 +40,13 @@ def _values(part: object) -> Iterable[int]:
             " (100:3200:50) or a ladder (625:7071:sqrt2)."
         )
     start, stop, step = int(match[1]), int(match[2] or match[1]), match[3] or "1"
-    if stop < start or (step != "sqrt2" and int(step) == 0):
-        raise ValueError(f"'{part}' must run upwards, in steps of at least 1.")
-    if step == "sqrt2" and start <= LARGEST:
-        return takewhile(lambda value: value <= min(stop, 2 * LARGEST), ladder(start))
-    return [start] if step == "sqrt2" else range(start, stop + 1, int(step))
+    if not 1 <= start <= stop <= LARGEST or (step != "sqrt2" and int(step) == 0):
+        raise ValueError(
+            f"'{part}' must lie within 1 to {LARGEST:,}, and a range must run upwards."
+        )
+    if step == "sqrt2":
+        return takewhile(lambda value: value <= stop, ladder(start))
+    return range(start, stop + 1, int(step))
 
 
 def format_grid(values: tuple[int, ...]) -> str | list[int]:

@@ -97,7 +97,8 @@ def heat_map(tpr: pd.DataFrame) -> Figure:
         own = means.xs(measure)
         cells, grid = own.to_numpy().reshape(len(lengths), -1), own.index.unique("mfw")
         image = axes.imshow(
-            cells, "viridis", vmin=means.min() - 1e-3, vmax=means.max(), aspect="auto",
+            cells, "viridis", vmin=max(0, min(means.min(), means.max() - 0.1)),
+ vmax=max(means.max(), 0.1), aspect="auto",
             origin="lower", interpolation="none",
         )  # fmt: skip
         shown = spaced(len(grid), 4)
@@ -107,7 +108,7 @@ def heat_map(tpr: pd.DataFrame) -> Figure:
         axes.set_title(measure, y=1)
         axes.spines[:].set_visible(False)
     bar = figure.add_axes((0.91, 0.6 / height, 0.015, 1 - 0.9 / height))
-    figure.colorbar(image, bar, format=PercentFormatter(1), label="Mean TPR")
+    figure.colorbar(image, bar, format=PercentFormatter(1, 0), label="Mean TPR")
     figure.supxlabel(MFW, size=9, y=0.08 / height)
     figure.supylabel(LENGTH if height > 2 else "Length", size=9, x=0.005)
     return figure
@@ -157,12 +158,16 @@ def rank_scatter(ranks: pd.DataFrame) -> Figure:
 
 
 def confusion_matrix(confusion: pd.DataFrame, authors: Sequence[str]) -> Figure:
-    """For rows of one length. Authors who are not shown share the last column."""
+    """For rows of one length. If many authors have no row, they share the last column."""
     counts = confusion[confusion.author.isin(authors)].pivot_table(
         "fragments", "author", "attributed_to", aggfunc="sum", fill_value=0
     )
-    counts, names = counts.loc[list(authors)], [label(author) for author in authors]
-    cells = counts.reindex(columns=authors, fill_value=0).to_numpy()
+    counts, unscored = counts.loc[list(authors)], counts.columns.difference(list(authors))
+    columns = [*authors, *(unscored if len(unscored) <= 10 else ())]
+    cells, names = (
+        counts.reindex(columns=columns, fill_value=0).to_numpy(),
+        list(map(label, columns)),
+    )
     totals = counts.to_numpy().sum(axis=1)
     if (others := totals - cells.sum(axis=1)).any():
         cells, names = np.c_[cells, others], [*names, "(others)"]

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.errors import listing
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.sweep import figures
 
@@ -91,6 +92,8 @@ def _lead(chosen: Any, rates: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) 
     if len(weakest):
         names = ", ".join(f"{r.author} ({r.held_out:.0%})" for r in weakest.itertuples())
         lead.append(f"It is least reliable for {names}.")
+    if unscored := sorted(set(tables["texts"].author) - set(rates.author)):
+        lead.append(f"It could not be tested at this length for {listing(unscored)}.")
     limits = ["The figures hold for texts like these, by one of these authors."]
     if chosen.length < lengths.max():
         limits.append("On the same authors, longer fragments gain at most a percentage point.")

@@ -83,19 +83,22 @@ def length_findings(
             "length-dropped",
             f"Not run at {listing(dropped)} words: too few works are that long to score an author.",
         )
-    shorter, scored = 1, np.ones(len(layout.names), bool)
+    scored = np.ones(len(layout.names), bool)
     for length in lengths:
-        where = "at every length" if length == lengths[0] else f"from {length:,} words up"
-        if len(texts := np.flatnonzero((layout.sizes >= shorter) & (layout.sizes < length))):
-            names = listing((ids[t] for t in texts), 20)
-            yield Finding(
-                "short-text", f"Left out {where}, being shorter than {length:,}: {names}."
-            )
         if len(authors := np.flatnonzero(scored & ~layout.scored(length))):
+            where = "at any length" if length == lengths[0] else f"from {length:,} words up"
             yield Finding(
                 "unscored-author",
-                f"Without a score {where}, having fewer than two separate works that long:"
+                f"Not scored {where}, for want of two separate works of {length:,} words:"
                 f" {listing((layout.names[a] for a in authors), 20)}."
                 " Any fragments of theirs remain candidates.",
             )
-        shorter, scored = length, layout.scored(length)
+        scored = layout.scored(length)
+    shorter = [(layout.sizes > 0) & (layout.sizes < length) for length in (lengths[0], lengths[-1])]
+    for texts, why in (
+        (shorter[0], f"Left out, being shorter than {lengths[0]:,} words"),
+        (shorter[1] & ~shorter[0], "Left out at lengths above their own, which texts.csv gives"),
+    ):
+        if texts.any():
+            names = listing((ids[t] for t in np.flatnonzero(texts)), 10)
+            yield Finding("short-text", f"{why}: {names}.")

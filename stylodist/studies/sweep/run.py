@@ -52,8 +52,8 @@ def run(settings: SweepSettings, corpus: Corpus) -> Outcome:
     found = [
         *findings.shared_text(texts, counted.links, counted.groups),
         *findings.empty_texts(texts, counted.sizes),
-        *length_findings(layout, ids, settings.lengths or (), lengths),
         *findings.skipped_files(corpus.skipped),
+        *length_findings(layout, ids, settings.lengths or (), lengths),
     ]
     if settings.mfw[-1] > vocabulary:
         message = (

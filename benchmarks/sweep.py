@@ -1,0 +1,73 @@
+"""The whole `stylodist sweep` command beside the best-of-breed loop.
+
+stylodist is charged for everything: start-up, reading, counting, tables and the report. The peers
+are charged only for their search. They are timed at evenly spaced MFW values and scaled by the
+sum of the grid, and Labbé's on every eighth row. Their neighbours are checked against ours.
+"""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import command, header, row, timed
+
+GRID = np.arange(100, 3201, 50)
+
+
+def main(corpus, length, samples):
+    names = "manhattan burrows cosine cosine-delta spearman spearman-delta jensen-shannon soergel"
+    with TemporaryDirectory() as scratch:
+        out = Path(scratch)
+        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite"
+        command(*job, "--overlap", 0, "--mfw", "100,200")  # Compiles the kernels.
+        ours = {
+            name: command(*job, "--measures", name) for name in [*names.split(), "labbe", "all"]
+        }
+        found = pd.read_parquet(out / "neighbours.parquet", columns=["measure", "mfw", "neighbour"])
+
+    header(
+        "Measure", "Peer", "Peer's loop (s)", "stylodist (s)", "Ratio", "Peak GB", "Same neighbour"
+    )
+    total = 0
+    for name, peer, seconds, agreement in time_peers(corpus, length, samples, found):
+        total += seconds
+        show(name, peer, seconds, *ours[name], f"{agreement:.2%}")
+    show("all nine", "", total, *ours["all"], "")
+
+
+def show(name, peer, theirs, ours, memory, agreement):
+    row(
+        name,
+        peer,
+        f"{theirs:,.0f}",
+        f"{ours:.1f}",
+        f"{theirs / ours:.1f}×",
+        f"{memory:.2f}",
+        agreement,
+    )
+
+
+def time_peers(corpus, length, samples, found):
+    # Imported late: a child process starts with its parent's peak memory.
+    from benchmarks.inputs import fragment_counts
+    from benchmarks.peers import PEERS, labbe
+
+    counts, groups = fragment_counts(corpus, length)
+    x = counts[:, : GRID[-1]].toarray()
+    spread = x.std(axis=0, ddof=1, dtype=np.float64)
+    z = ((x - x.mean(axis=0, dtype=np.float64)) / np.where(spread, spread, 1)).astype(np.float32)
+    points = GRID[(np.arange(samples) * 2 + 1) * len(GRID) // (2 * samples)]
+    for name, (peer, search, standardised) in PEERS.items():
+        seconds, same = 0, []
+        for mfw in points:
+            part = np.ascontiguousarray((z if standardised else x)[:, :mfw])
+            took, nearest = timed(search, part, groups, repeats=3 if "BLAS" in peer else 1)
+            seconds += took
+            same.append(nearest == found.neighbour[(found.measure == name) & (found.mfw == mfw)])
+        yield name, peer, seconds * GRID.sum() / points.sum(), np.mean(same)
+    rows = np.arange(0, len(groups), 8)
+    took, nearest = timed(labbe, counts, groups, rows)
+    same = nearest == found.neighbour[found.measure == "labbe"].to_numpy()[rows]
+    yield "labbe", "scikit-learn, sparse", took * len(groups) / len(rows), same.mean()

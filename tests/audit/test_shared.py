@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from stylodist.corpus.folder import open_corpus
+from stylodist.counting.tokenizers import Tokenizer
+from stylodist.engine import reading
+from stylodist.engine.runner import Embedded
+from tests.corpora import invented, write
+
+
+def groups(folder, **rules):
+    texts = open_corpus(folder).texts
+    counted = reading.count_corpus(Embedded(2), texts, Tokenizer(**rules), quiet=True)
+    return counted.groups, texts
+
+
+def test_shared_text_joins_works_transitively(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_TEXTS", 2)
+    a, b, c, d, e = (text.split() for text in invented("X", 5, 60_000).values())
+    works = [
+        a,
+        a[700:730],
+        a[:3000] + b[:12_000],
+        b[9000:20_000],
+        c,
+        c[:600] + d[:12_000],
+        e[:5],
+        e[:5],
+    ]
+    write(tmp_path, {f"X_{n}": " ".join(words) for n, words in enumerate([*works, [], []])})
+    assert list(groups(tmp_path)[0]) == [0, 0, 0, 0, 1, 2, 3, 3, 4, 5]
+
+
+def test_another_editions_punctuation_hides_nothing(tmp_path):
+    (text,) = invented("X", 1).values()
+    write(tmp_path, {"X_1": text, "X_2": text.upper().replace(" ", ", ")})
+    assert list(groups(tmp_path, punctuation=True)[0]) == [0, 0]
+
+
+def test_many_copies_are_one_group(tmp_path):
+    (text,) = invented("X", 1, 50).values()
+    assert not groups(write(tmp_path, {f"X_{n}": text for n in range(200)}))[0].any()
+
+
+@pytest.mark.parametrize(("name", "count"), [("greek", 56), ("english", 75), ("russian", 264)])
+def test_real_corpora(data, name, count):
+    found, texts = groups(data(name))
+    assert len(np.unique(found)) == count
+    assert len({(group, text.author) for group, text in zip(found, texts, strict=True)}) == count

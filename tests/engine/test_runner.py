@@ -1,0 +1,85 @@
+import socket
+
+import dask
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+
+import stylodist
+from stylodist.engine import neighbours, reading
+from tests import reference
+
+JOB = {"lengths": [700, 1500], "mfw": [50, 301, 1000], "quiet": True}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        protocol="tcp://",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+    ) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def sweep(addresses, monkeypatch, tmp_path_factory):
+    def uncached(**settings):
+        monkeypatch.setenv("STYLODIST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return stylodist.sweep(addresses, **JOB | settings)
+
+    return uncached
+
+
+def divide_finely(monkeypatch):
+    monkeypatch.setattr(reading, "BATCH_BYTES", 50_000)
+    monkeypatch.setattr(neighbours, "BLOCK_ROWS", 37)
+    monkeypatch.setattr(neighbours, "BANDS", 3)
+    monkeypatch.setattr(neighbours, "TASK_SECONDS", 1e-5)
+
+
+def assert_same(one, other):
+    for name in [*one.tables, "neighbours"]:
+        pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
+
+
+def test_blocks_and_workers_change_nothing(sweep, monkeypatch):
+    whole = sweep(workers=1)
+    divide_finely(monkeypatch)
+    assert_same(sweep(workers=3), whole)
+
+
+def test_a_cluster_of_processes_equals_scipy_and_threads(sweep, cluster, addresses, monkeypatch):
+    embedded = sweep()
+    divide_finely(monkeypatch)
+    with monkeypatch.context() as patch:
+        patch.setattr(dask, "compute", None)  # Nothing may run here.
+        result = sweep(scheduler=cluster.scheduler_address)
+    reference.check_sweep(result, reference.read(addresses))
+    assert_same(result, embedded)
+
+
+def test_an_active_client_is_used(sweep, cluster):
+    with Client(cluster) as client:
+        before = cluster.scheduler.n_tasks
+        sweep(measures="labbe")
+        assert cluster.scheduler.n_tasks > before
+        assert client.status == "running"
+
+
+def test_a_workers_error_keeps_its_message(corpus, cluster):
+    (corpus / "Ann_9.txt").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(99))
+    with pytest.raises(stylodist.StylodistError, match=r"Ann_9\.txt is not plain text"):
+        stylodist.sweep(corpus, scheduler=cluster.scheduler_address, quiet=True)
+
+
+def test_an_absent_scheduler_is_named(corpus):
+    with socket.socket() as reserved, dask.config.set({"distributed.comm.timeouts.connect": 0.3}):
+        reserved.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
+        with pytest.raises(stylodist.StylodistError, match=f"cannot connect to {address}"):
+            stylodist.sweep(corpus, scheduler=address)
