@@ -19,6 +19,15 @@ counting = commands.add_parser(
     "counting", help="text to counts beside CountVectorizer, on one core"
 )
 counting.add_argument("corpora", type=Path, nargs="+")
+matrices = commands.add_parser("matrices", help="one float32 matrix beside the fastest peers")
+matrices.add_argument("corpus", type=Path)
+matrices.add_argument("--dense", action="store_true", help="fill in the zeros, to defeat sparsity")
+matrices.add_argument("--measures", default="")
+gpu = commands.add_parser("gpu", help="the GPU's rates, and its results beside the CPU's")
+gpu.add_argument("corpus", type=Path)
+large = commands.add_parser("large", help="a matrix that is larger than memory, written to Zarr")
+large.add_argument("corpus", type=Path)
+large.add_argument("--rows", type=int, default=60_000)
 
 options = vars(parser.parse_args())
 libraries = ("stylodist", "numpy", "numba", "scipy", "faiss-cpu", "simsimd", "scikit-learn")

@@ -3,22 +3,37 @@
 import numpy as np
 from scipy import sparse
 
+from stylodist.audit.shared import groups_of
 from stylodist.corpus.folder import open_corpus
-from stylodist.counting.fragments import cut
+from stylodist.counting.families import Family
+from stylodist.counting.fragments import Fragments, cut
 from stylodist.counting.tokenizers import Tokenizer
-from stylodist.engine.reading import count_corpus
+from stylodist.counting.vocabulary import Selection
+from stylodist.engine import reading
 from stylodist.engine.runner import Embedded, gather
+
+
+def count(corpus, family, length=None):
+    """From files to one sparse block of every feature, on one core."""
+    runner = Embedded(1)
+    tokenised = reading.tokenise_corpus(runner, open_corpus(corpus).texts, Tokenizer(), quiet=True)
+    counted, fitted = reading.fit_features(runner, tokenised, family, Selection())
+    sizes, width = tokenised.sizes, len(fitted.space.tokens)
+    rows = cut(sizes, length, 0.5) if length else Fragments.whole(sizes, np.arange(len(sizes)))
+    (block,) = gather(runner, counted.block(rows, range(len(rows.texts)), width))
+    return (
+        block,
+        width,
+        lambda: groups_of(len(sizes), reading.find_links(runner, tokenised))[rows.texts],
+    )
 
 
 def fragment_counts(corpus, length):
     """Fragments × vocabulary, and each fragment's group."""
-    runner = Embedded(1)
-    counted = count_corpus(runner, open_corpus(corpus).texts, Tokenizer(), quiet=True)
-    fragments, width = cut(counted.sizes, length, 0.5), len(counted.space.tokens)
-    (block,) = gather(runner, counted.block(fragments, range(len(fragments.texts)), width))
+    block, width, groups = count(corpus, Family(), length)
     entries = (
         block.counts.astype(np.float32),
         block.features.astype(np.int32),
         block.starts.astype(np.int32),
     )
-    return sparse.csr_array(entries, (block.rows, width)), counted.groups[fragments.texts]
+    return sparse.csr_array(entries, (block.rows, width)), groups()

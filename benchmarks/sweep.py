@@ -20,10 +20,10 @@ def main(corpus, length, samples):
     names = "manhattan burrows cosine cosine-delta spearman spearman-delta jensen-shannon soergel"
     with TemporaryDirectory() as scratch:
         out = Path(scratch)
-        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite"
+        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite", "--device", "cpu"
         command(*job, "--overlap", 0, "--mfw", "100,200")  # Compiles the kernels.
         ours = {
-            name: command(*job, "--measures", name) for name in [*names.split(), "labbe", "all"]
+            name: command(*job, "--measures", name) for name in [*names.split(), "labbe", "paper"]
         }
         found = pd.read_parquet(out / "neighbours.parquet", columns=["measure", "mfw", "neighbour"])
 
@@ -34,7 +34,7 @@ def main(corpus, length, samples):
     for name, peer, seconds, agreement in time_peers(corpus, length, samples, found):
         total += seconds
         show(name, peer, seconds, *ours[name], f"{agreement:.2%}")
-    show("all nine", "", total, *ours["all"], "")
+    show("all nine", "", total, *ours["paper"], "")
 
 
 def show(name, peer, theirs, ours, memory, agreement):

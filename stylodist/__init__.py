@@ -6,19 +6,32 @@ from typing import TYPE_CHECKING, Any
 from stylodist.errors import StylodistError
 
 if TYPE_CHECKING:
-    from stylodist.api.functions import demo, load, run, sweep
+    from stylodist.api.functions import demo, distances, features, load, run, sweep
+    from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
+    from stylodist.measures.custom import define_measure
 
 __version__ = "0.1.0"
-__all__ = ["Result", "StylodistError", "demo", "load", "run", "sweep"]
+__all__ = [
+    "Matrix",
+    "Result",
+    "StylodistError",
+    "define_measure",
+    "demo",
+    "distances",
+    "features",
+    "load",
+    "run",
+    "sweep",
+]
+_HOMES = {"Matrix": "api.matrix", "Result": "api.result", "define_measure": "measures.custom"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `import stylodist` is instant."""
     if name not in __all__:
         raise AttributeError(f"module 'stylodist' has no attribute '{name}'")
-    module = "result" if name == "Result" else "functions"
-    return getattr(import_module(f"stylodist.api.{module}"), name)
+    return getattr(import_module(f"stylodist.{_HOMES.get(name, 'api.functions')}"), name)
 
 
 def __dir__() -> list[str]:

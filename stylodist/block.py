@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylodist.jit import kernel
+
 
 class Block(NamedTuple):
     """Sparse counts for consecutive rows. A feature's number is its rank in the vocabulary."""
@@ -11,19 +13,38 @@ class Block(NamedTuple):
     first: int  # The number of the first row, among all rows.
     starts: np.ndarray  # Row r's entries are starts[r]:starts[r + 1].
     features: np.ndarray  # Ascending within a row.
-    counts: np.ndarray
-    total: int  # Tokens in each row, whether or not their feature is kept.
+    counts: np.ndarray  # Integers, unless they come from a table of frequencies.
+    totals: np.ndarray | int
+    """What each row's counts are a share of, kept or not. One integer if all rows have the same."""
+    unit: float = 1.0  # The frequency of a whole row: 1, or 100 for percent.
+
+    @classmethod
+    def from_dense(cls, first: int, matrix: np.ndarray, totals: np.ndarray, unit: float) -> "Block":
+        return cls(first, *compress(matrix), totals, unit)
 
     @property
     def rows(self) -> int:
         return len(self.starts) - 1
 
-    def entry_rows(self) -> np.ndarray:
-        """The row of each entry."""
-        return np.repeat(np.arange(self.rows), np.diff(self.starts))
+    @property
+    def even(self) -> bool:
+        """Whether counts can stand for frequencies, which keeps sums of them exact."""
+        return isinstance(self.totals, int)
+
+    def frequencies(self, unit: float | None = None) -> np.ndarray:
+        scale = (unit or self.unit) / np.where(self.totals, self.totals, 1.0)
+        if scale.ndim and (scale == 1).all():
+            return np.asarray(self.counts, np.float64)
+        return self.counts * (np.repeat(scale, np.diff(self.starts)) if scale.ndim else scale)
+
+    def values(self) -> np.ndarray:
+        """Numbers in proportion to the frequencies."""
+        return self.counts if self.even else self.frequencies()
 
     def top(self, width: int) -> "Block":
         """Keep the `width` most frequent features."""
+        if self.features.max(initial=0) < width:
+            return self
         kept = np.flatnonzero(self.features < width)
         return self._replace(
             starts=np.searchsorted(kept, self.starts),
@@ -31,11 +52,30 @@ class Block(NamedTuple):
             counts=self.counts[kept],
         )
 
-    def dense(self, start: int, stop: int, width: int) -> np.ndarray:
-        """Rows start:stop as a matrix, for a block with no feature beyond `width`."""
-        edges = self.starts[start : stop + 1]
-        entries = slice(edges[0], edges[-1])
-        matrix = np.zeros((len(edges) - 1, width), self.counts.dtype)
-        rows = np.repeat(np.arange(len(matrix)), np.diff(edges))
-        matrix[rows, self.features[entries]] = self.counts[entries]
-        return matrix
+    def dense(self, entries: np.ndarray, width: int, rows: slice = slice(None)) -> np.ndarray:
+        """A matrix of one number for each entry, for a block with no feature beyond `width`."""
+        return expand(self.starts[:-1][rows], self.starts[1:][rows], self.features, entries, width)
+
+
+@kernel
+def expand(
+    starts: np.ndarray, stops: np.ndarray, features: np.ndarray, entries: np.ndarray, width: int
+) -> np.ndarray:
+    matrix = np.zeros((len(starts), width), entries.dtype)
+    for row in range(len(starts)):
+        for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
+            matrix[row, features[entry]] = entries[entry]
+    return matrix
+
+
+@kernel
+def compress(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    room, size = np.count_nonzero(matrix) + 1, np.uint64(0)
+    starts = np.zeros(len(matrix) + 1, np.int64)
+    features, entries = np.empty(room, np.uint32), np.empty(room)
+    for row in range(len(matrix)):
+        for feature in range(matrix.shape[1]):
+            features[size], entries[size] = feature, matrix[row, feature]
+            size += np.uint64(matrix[row, feature] != 0)
+        starts[row + 1] = size
+    return starts, features[:-1], entries[:-1]

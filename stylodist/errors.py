@@ -11,9 +11,9 @@ class StylodistError(ValueError):
 def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not a known `what`, with the nearest name and all the choices."""
     choices = list(known)
-    nearest = get_close_matches(name.lower(), choices, n=1)
+    nearest = get_close_matches(name, choices, n=1) or get_close_matches(name.lower(), choices, n=1)
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
-    return f"unknown {what} '{name}'.{hint} Choose from: {', '.join(choices)}."
+    return f"unknown {what} '{name}'.{hint} Choose from: {listing(choices, 30)}."
 
 
 def listing(names: Iterable[str], most: int = 6) -> str:

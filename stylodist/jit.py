@@ -6,13 +6,14 @@ floating-point sums, so a distance does not depend on how the work was divided.
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Any, TypeVar
+from uuid import uuid4
 
 from numba import njit
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_PROCESS = uuid4().hex[:8]
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -20,10 +21,23 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         compiled.enable_caching()
+    with suppress(AttributeError):
+        # Two workers that compile different types at once would otherwise pick the same file.
+        files = compiled._cache._cache_file
+        files._data_name_pattern = files._data_name_pattern.replace("{number", _PROCESS + "{number")
     return compiled
 
 
-@cache
+def variant(name: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """A kernel that closes over other functions, whose changes Numba's cache would not notice."""
+
+    def compile_as(function: Callable[..., Any]) -> Callable[..., Any]:
+        function.__qualname__ = f"{function.__name__}_{name[:20]}"
+        return kernel(function)
+
+    return compile_as
+
+
 def inline(function: Function) -> Function:
     """Let kernels call a plain function that allocates nothing.
 

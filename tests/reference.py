@@ -2,17 +2,25 @@
 
 import re
 from collections import Counter
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import rel_entr
-from scipy.stats import rankdata
+from scipy.stats import entropy, rankdata
 
 EXACT = ("manhattan", "soergel", "labbe")
 NINE = (
     *("manhattan", "burrows", "cosine", "cosine-delta", "spearman", "spearman-delta"),
     *("jensen-shannon", "soergel", "labbe"),
+)
+
+
+ALL = (
+    *NINE,
+    *("eder", "eder-simple", "entropy", "euclidean", "argamon", "matusita", "canberra", "clark"),
+    *("jeffreys", "jensen-shannon-delta", "rank-turbulence"),
 )
 
 
@@ -41,31 +49,84 @@ def fragments(texts, length):
     return np.array(rows), np.array(names)
 
 
-def z_scores(counts):
+def spread(counts):
     n, sums = len(counts), counts.sum(axis=0)
-    spread = np.sqrt((n * (counts**2).sum(axis=0) - sums**2) * n / (n - 1))
-    return np.divide(n * counts - sums, spread, out=np.zeros(counts.shape), where=spread > 0)
+    scatter = (n * (counts**2).sum(axis=0) - sums**2) * n / (n - 1)
+    return np.sqrt(np.where(np.ptp(counts, axis=0) > 0, scatter, np.inf))
 
 
-def distances(measure, counts, length, mfw):
+def z_scores(counts):
+    return (len(counts) * counts - counts.sum(axis=0)) / spread(counts)
+
+
+def each_pair(x, function):
+    return np.array([function(row, x).sum(axis=1) for row in x])
+
+
+def jensen_shannon(x):
+    p = x / x.sum(axis=1, keepdims=True)
+    nats = each_pair(p, lambda p, q: (rel_entr(p, (p + q) / 2) + rel_entr(q, (p + q) / 2)) / 2)
+    return np.nan_to_num(np.where(nats < 1e-15, 0, nats), nan=np.log(2), posinf=np.log(2))
+
+
+def rank_turbulence(u, alpha):
+    ranks, held = rankdata(-u, axis=1), u > 0
+    sizes, d = held.sum(axis=1, keepdims=True), np.empty((len(u), len(u)))
+
+    def t(r, s):
+        return abs(r**-alpha - s**-alpha) ** (1 / (alpha + 1))
+
+    for a in range(len(u)):
+        last_a, last_b = sizes[a] + sizes / 2, sizes + sizes[a] / 2
+        r, s = np.where(held[a], ranks[a], last_a), np.where(held, ranks, last_b)
+        most = (t(r, last_a) * held[a] + t(s, last_b) * held).sum(axis=1)
+        d[a] = (t(r, s) * (held[a] | held)).sum(axis=1) / most
+    return d
+
+
+def distances(measure, counts, length, mfw, table=False):
+    if table:
+        counts, length = counts / length, 1
     c = counts[:, counts.any(axis=0)] if measure == "labbe" else counts[:, :mfw]
-    x = z_scores(c) if measure in ("burrows", "cosine-delta", "spearman-delta") else c
+    (name, _, alpha), f, z, m = measure.partition(":"), c / length, z_scores(c), c.shape[1]
+
+    def over_sd():
+        return c / np.where(z.any(axis=0), c.std(axis=0, ddof=1), np.inf)
+
+    def between(x, metric, **options):
+        return cdist(x, x, metric, **options)
+
+    formulas = {
+        "manhattan": lambda: between(c, "cityblock") / length,
+        "labbe": lambda: between(c, "cityblock") / length,
+        "burrows": lambda: between(z, "cityblock") / m,
+        "cosine": lambda: between(c, "cosine"),
+        "cosine-delta": lambda: between(z, "cosine"),
+        "spearman": lambda: between(rankdata(c, axis=1), "correlation"),
+        "spearman-delta": lambda: between(
+            rankdata(z if c.dtype.kind == "i" else z.round(9), axis=1), "correlation"
+        ),
+        "jensen-shannon": lambda: jensen_shannon(c) / np.log(2),
+        "soergel": lambda: 1 - each_pair(c, np.minimum) / each_pair(c, np.maximum),
+        "eder": lambda: between(z, "cityblock", w=(m - np.arange(1, m + 1) + 2) / m),
+        "eder-simple": lambda: between(np.sqrt(f), "cityblock"),
+        "entropy": lambda: between(np.log(100 * f + 2), "cityblock", w=1 / entropy(100 * f + 1)),
+        "euclidean": lambda: between(f, "euclidean"),
+        "argamon": lambda: between(z, "euclidean") / m,
+        "matusita": lambda: between(np.sqrt(f), "euclidean"),
+        "canberra": lambda: between(f, "canberra"),
+        "clark": lambda: each_pair(f, lambda x, y: np.nan_to_num((x - y) / (x + y)) ** 2) ** 0.5,
+        "jeffreys": lambda: each_pair(
+            (f + 1e-5) / (f + 1e-5).sum(axis=1, keepdims=True),
+            lambda p, q: rel_entr(p, q) + rel_entr(q, p),
+        ),
+        "jensen-shannon-delta": lambda: np.sqrt(jensen_shannon(over_sd())),
+        "rank-turbulence": lambda: rank_turbulence(over_sd().round(9), float(Fraction(alpha or 1))),
+    }
     with np.errstate(all="ignore"):
-        if measure in ("manhattan", "labbe"):
-            d = cdist(x, x, "cityblock") / length
-        elif measure == "burrows":
-            d = cdist(x, x, "cityblock") / x.shape[1]
-        elif measure.startswith("cosine"):
-            d = cdist(x, x, "cosine")
-        elif measure.startswith("spearman"):
-            d = cdist(*[rankdata(x, axis=1)] * 2, "correlation")
-        elif measure == "soergel":
-            d = np.array([1 - np.minimum(r, x).sum(1) / np.maximum(r, x).sum(1) for r in x])
-        else:
-            p = x / x.sum(axis=1, keepdims=True)
-            d = np.array([(rel_entr(r, (r + p) / 2) + rel_entr(p, (r + p) / 2)).sum(1) for r in p])
-            d /= np.log(4)
-    return np.nan_to_num(d, nan=1.0)
+        d = np.nan_to_num(formulas[name](), nan=1.0)
+    np.fill_diagonal(d, 0)
+    return d
 
 
 def check_nearest(matrix, groups, neighbour, distance, exact):

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -77,8 +77,8 @@ def _publish(draft: Path, folder: Path) -> None:
     # job.toml only while its results are whole.
     stale = _untouched(folder, _record(folder))
     (folder / NAME).unlink(missing_ok=True)
-    for name in stale:
-        (folder / name).unlink()
+    for name in stale | {name for name in _files(draft) if name.endswith(".zarr")}:
+        _remove(folder / name)
     for name in sorted(_files(draft), key=lambda name: name == NAME):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (draft / name).replace(folder / name)
@@ -99,12 +99,24 @@ def _untouched(folder: Path, record: Mapping[str, Any]) -> set[str]:
 
 
 def _files(folder: Path) -> Iterator[str]:
+    """A Zarr array is a folder, but counts as one file."""
     for root, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(_DRAFT))
-        for name in sorted(set(names) - {".DS_Store", "Thumbs.db"}):
+        arrays = {name for name in folders if name.endswith(".zarr")}
+        folders[:] = sorted(name for name in set(folders) - arrays if not name.startswith(_DRAFT))
+        for name in sorted({*names, *arrays} - {".DS_Store", "Thumbs.db"}):
             yield Path(root, name).relative_to(folder).as_posix()
 
 
 def _hash(path: Path) -> str:
+    if path.is_dir():  # It may hold terabytes, so its files' sizes stand for their contents.
+        sizes = [(name, (path / name).stat().st_size) for name in _files(path)]
+        return sha256(repr(sizes).encode()).hexdigest()
     with path.open("rb") as file:
         return file_digest(file, "sha256").hexdigest()
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

@@ -10,12 +10,14 @@ from importlib import import_module
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import stylodist
 from stylodist.api import folders
 from stylodist.api.jobfile import NAME, read_job
 from stylodist.api.kinds import KINDS, Kind
+from stylodist.api.loading import load_result
+from stylodist.api.matrix import Matrix
 from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
 from stylodist.engine.store import private_folder
@@ -31,14 +33,13 @@ def _takes(kind: str) -> Callable[[Function], Function]:
 
     def document(function: Function) -> Function:
         fields = KINDS[kind].settings.ordered_fields()
-        function.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-            [
-                inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-                if field.is_required()
-                else inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
-                for name, field in fields.items()
-            ]
-        )
+        own = list(inspect.signature(function).parameters.values())[:-1]
+        keywords = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            for name, field in fields.items()
+            if name not in {parameter.name for parameter in own}
+        ]
+        function.__signature__ = inspect.Signature(own + keywords)  # type: ignore[attr-defined]
         lines = (f"{name}: {field.description}" for name, field in fields.items())
         function.__doc__ = "\n".join([function.__doc__ or "", "", *lines])
         return function
@@ -50,6 +51,18 @@ def _takes(kind: str) -> Callable[[Function], Function]:
 def sweep(corpus: Where, **settings: Any) -> Result:
     """Find which measure, MFW and fragment length name the author best."""
     return execute(KINDS["sweep"], {"corpus": corpus, **settings})
+
+
+@_takes("features")
+def features(corpus: Where, **settings: Any) -> Matrix:
+    """The table of frequencies, as a lazy labelled matrix."""
+    return cast(Matrix, execute(KINDS["features"], {"corpus": corpus, **settings}))
+
+
+@_takes("distances")
+def distances(input: Any, other: Any = None, **settings: Any) -> Matrix:
+    """The distances, as a lazy labelled matrix. An input may also be a DataFrame of frequencies."""
+    return cast(Matrix, execute(KINDS["distances"], {"input": input, "other": other, **settings}))
 
 
 def demo(**settings: Any) -> Result:
@@ -64,7 +77,7 @@ def run(job: Where, **settings: Any) -> Result:
 
 def load(folder: Where) -> Result:
     """Open a saved result."""
-    return Result.load(Path(folder).expanduser().resolve())
+    return load_result(Path(folder).expanduser().resolve())
 
 
 def demo_job(settings: Mapping[str, Any]) -> tuple[Kind, dict[str, Any]]:
@@ -106,7 +119,8 @@ def execute(
         | libraries,
         "inputs": hashes,
     }
-    result = Result(kind, outcome.settings.saved(), record, outcome.tables, outcome.large_tables)
+    parts = kind, outcome.settings.saved(), record, outcome.tables, outcome.large_tables
+    result = Matrix(*parts, lazy=outcome.matrix) if outcome.matrix else Result(*parts)
     if out:
         result.save(out, settings.overwrite)
     return result

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stylodist.studies.job import Settings
+from stylodist.studies.matrices.settings import DistancesSettings, FeaturesSettings
 from stylodist.studies.sweep.settings import SweepSettings
 
 
@@ -26,6 +27,20 @@ KINDS = {
             SweepSettings,
             "stylodist.studies.sweep.run",
             "stylodist.report.sweep.text",
+        ),
+        Kind(
+            "features",
+            "make the table of frequencies",
+            FeaturesSettings,
+            "stylodist.studies.matrices.features",
+            "stylodist.report.matrices.features",
+        ),
+        Kind(
+            "distances",
+            "make the matrix of distances, from texts or from a table of frequencies",
+            DistancesSettings,
+            "stylodist.studies.matrices.distances",
+            "stylodist.report.matrices.distances",
         ),
     )
 }

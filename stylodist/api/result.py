@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,6 @@ import pyarrow as pa
 
 from stylodist.api import folders, jobfile, tablefiles
 from stylodist.api.kinds import Kind
-from stylodist.errors import StylodistError
 from stylodist.report.page import Report, as_html, as_text
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ class Result:
 
     @cached_property
     def report(self) -> Report:
-        return import_module(self.kind.report).compose(self.tables)  # type: ignore[no-any-return]
+        return import_module(self.kind.report).compose(self.tables)
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:
@@ -62,6 +61,7 @@ class Result:
         folder = Path(folder).expanduser().resolve()
         folders.check_folder(folder, self.record["jobs"][0], overwrite)
         with folders.drafting(folder) as draft, ThreadPoolExecutor(1) as pool:
+            matrix = self._write_matrix(draft)
             large = [
                 pool.submit(tablefiles.write_parquet, batches(), draft / f"{name}.parquet")
                 for name, batches in self.large_tables.items()
@@ -76,29 +76,15 @@ class Result:
             )
             for writing in large:
                 writing.result()
-            record = self.record | {"files": folders.hash_files(draft), "columns": types}
+            record = self.record | matrix | {"files": folders.hash_files(draft), "columns": types}
             job = jobfile.format_job(self.kind, self.settings, record)
             (draft / jobfile.NAME).write_text(job, "utf-8")
         self.folder = folder
         return folder
 
-    @classmethod
-    def load(cls, folder: Path) -> "Result":
-        kind, settings, record = jobfile.read_job(folder / jobfile.NAME)
-        if not {"columns", "files", "jobs"} <= record.keys():
-            raise StylodistError(f"{folder} holds a job file but not its results.")
-        needed = [name for name in record["files"] if name.endswith((".csv", ".parquet"))]
-        if missing := [name for name in needed if not (folder / name).exists()]:
-            raise StylodistError(f"{folder} has lost {', '.join(missing)}.")
-        tables = {
-            n: tablefiles.read_csv(folder / f"{n}.csv", t) for n, t in record["columns"].items()
-        }
-        large: dict[str, Callable[[], Iterator[pa.RecordBatch]]] = {
-            name.removesuffix(".parquet"): partial(tablefiles.read_parquet, folder / name)
-            for name in record["files"]
-            if name.endswith(".parquet")
-        }
-        return cls(kind, settings, record, tables, large, folder)
+    def _write_matrix(self, draft: Path) -> dict[str, Any]:
+        """Returns what the record must say of it."""
+        return {}
 
     def _svgs(self) -> dict[str, bytes]:
         from stylodist.report.style import as_svg
@@ -108,7 +94,7 @@ class Result:
     def __repr__(self) -> str:
         return as_text(self.report)
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
         page = html.escape(as_html(self.report, self._svgs(), self.settings))
         return (
             f'<iframe sandbox srcdoc="{page}" width="100%" height="720" style="border: 0"></iframe>'

@@ -8,27 +8,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-# Spreadsheets run a cell that starts like this, unless an apostrophe comes first.
-_FORMULA = r"'*[=+\-@\t\r]"
+from stylodist.corpus.table import FORMULA
+
+
+def escaped(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.match(FORMULA), "'" + cells)
+
+
+def unescaped(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.match("'" + FORMULA), cells.str[1:])
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:
     """Returns the columns' types, which CSV does not keep."""
-    texts = {name: column for name, column in table.items() if column.dtype == "str"}
-    safe = {str(n): c.mask(c.str.match(_FORMULA), "'" + c) for n, c in texts.items()}
-    table.assign(**safe).to_csv(path, index=False, lineterminator="\n")
+    texts = {str(name): escaped(cells) for name, cells in table.items() if cells.dtype == "str"}
+    table.assign(**texts).to_csv(path, index=False, lineterminator="\n")
     return {str(name): str(dtype) for name, dtype in table.dtypes.items()}
 
 
 def read_csv(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
-    table = pd.read_csv(
-        path, dtype=dict(types), keep_default_na=False,
-        na_values={name: [""] for name, dtype in types.items() if dtype != "str"},
-    )  # fmt: skip
-    texts = {name: table[name] for name, dtype in types.items() if dtype == "str"}
-    return table.assign(
-        **{n: c.mask(c.str.match("'" + _FORMULA), c.str[1:]) for n, c in texts.items()}
-    )
+    gaps = {name: [""] for name, dtype in types.items() if dtype != "str"}
+    table = pd.read_csv(path, dtype=dict(types), keep_default_na=False, na_values=gaps)
+    return table.assign(**{name: unescaped(table[name]) for name in types.keys() - gaps.keys()})
 
 
 def write_parquet(batches: Iterator[pa.RecordBatch], path: Path) -> None:

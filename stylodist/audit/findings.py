@@ -24,7 +24,7 @@ def skipped_files(skipped: Mapping[str, str]) -> Iterator[Finding]:
 
 
 def empty_texts(texts: Sequence[Text], sizes: np.ndarray) -> Iterator[Finding]:
-    if names := [texts[t].id for t in np.flatnonzero(sizes == 0)]:
+    if names := [texts[t].id for t in np.flatnonzero(sizes == 0).tolist()]:
         yield Finding("empty", f"Left out, having no words: {listing(names, 20)}.")
 
 

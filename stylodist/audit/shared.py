@@ -93,7 +93,7 @@ def _incidence(parts: Sequence[Shingles], pooled: np.ndarray) -> sparse.csr_arra
 
 
 def _shingles(stream: Stream) -> tuple[np.ndarray, np.ndarray]:
-    tokens, ids, offsets = stream.words()
+    tokens, ids, offsets, _ = stream.words()
     if not len(tokens):
         return np.empty(0, np.uint64), offsets
     _, edges, letters = tokens.buffers()

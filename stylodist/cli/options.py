@@ -28,8 +28,9 @@ class _Parser(argparse.ArgumentParser):
             if name in without:
                 continue
             details: dict[str, Any] = {"help": field.description}
-            if field.is_required():
-                self.add_argument(name, metavar=name.upper(), **details)
+            if field.is_required() or name == "other":
+                count = {} if field.is_required() else {"nargs": "?"}
+                self.add_argument(name, metavar=name.upper(), **details | count)
                 continue
             if field.annotation is bool:
                 details["action"] = "store_true"
@@ -37,6 +38,8 @@ class _Parser(argparse.ArgumentParser):
                 details["help"] += f" (default: {field.default})"
             if get_origin(field.annotation) is Literal:
                 details["metavar"] = "|".join(get_args(field.annotation))
+            if field.annotation == tuple[str, str] | None:
+                details |= {"nargs": 2, "metavar": ("ONE", "OTHER")}
             self.add_argument(option(name), **details)
             self.options.append(option(name))
 

@@ -1,6 +1,7 @@
 """A folder of `Author_Title.txt` or `Author/Title.txt` files."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,12 @@ LAYOUT = (
 )
 
 
+_NOT_A_WORK = re.compile(  # The last four are what R stylo writes.
+    r"readme|licen[cs]e|stop_?words|wordlist|stylo_config|table_with_frequencies|distance_table_.*",
+    re.I,
+)
+
+
 @dataclass(frozen=True)
 class Corpus:
     texts: tuple[Text, ...]  # In code-point order of their ids.
@@ -25,21 +32,32 @@ class Corpus:
         return {text.id: text.sha256 for text in self.texts}
 
 
-def open_corpus(folder: Path) -> Corpus:
-    if not folder.is_dir():
+def author_and_work(text_id: str) -> tuple[str, str]:
+    """The author is empty if the name does not give one."""
+    author, separator, work = text_id.partition("/" if "/" in text_id else "_")
+    return (author.strip(), work) if separator and author.strip() else ("", text_id)
+
+
+def open_corpus(folder: Path, need_authors: bool = True) -> Corpus:
+    """Without `need_authors`, a single file will do, and so will a name that gives no author."""
+    if folder.is_file() and not need_authors:
+        paths, folder = iter([(folder, _file_problem(folder))]), folder.parent
+    elif folder.is_dir():
+        paths = _walk(folder, (folder.resolve(),))
+    else:
         problem = "is a file, not a folder" if folder.exists() else "does not exist"
         raise StylodistError(f"the corpus {folder} {problem}. Give a folder of texts. {LAYOUT}")
     texts, skipped = [], {}
-    for path, reason in _walk(folder, (folder.resolve(),)):
+    for path, reason in paths:
         name = _printable(path.relative_to(folder).as_posix())
         text_id = name[: -len(".txt")]
-        author, separator, work = text_id.partition("/" if "/" in text_id else "_")
-        if reason or not (separator and author.strip()):
+        author, work = author_and_work(text_id)
+        if reason or (need_authors and not author):
             skipped[name] = reason or "no author in its name"
             continue
         data = read_bytes(str(path))
         digest = sha256(data).hexdigest()
-        texts.append(Text(text_id, author.strip(), work, str(path.absolute()), len(data), digest))
+        texts.append(Text(text_id, author, work, str(path.absolute()), len(data), digest))
     if not texts:
         found = listing(f"{name} ({reason})" for name, reason in skipped.items()) or "nothing"
         raise StylodistError(f"no texts in {folder}: it holds {found}. {LAYOUT}")
@@ -72,6 +90,8 @@ def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[tuple[Path, str]]
 def _file_problem(path: Path) -> str:
     if path.suffix.lower() != ".txt":
         return "not a .txt file"
+    if _NOT_A_WORK.fullmatch(path.stem):
+        return "not a work, by its name"
     return "" if path.is_file() else "broken link or not a regular file"
 
 

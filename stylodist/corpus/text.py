@@ -1,7 +1,8 @@
 """A text, and the reading of it."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
@@ -23,6 +24,7 @@ class Text:
     path: str  # Absolute, since workers have working folders of their own.
     size: int
     sha256: str
+    data: bytes | None = field(default=None, repr=False)  # For workers that cannot see the file.
 
 
 def read_bytes(path: str) -> bytes:
@@ -32,18 +34,35 @@ def read_bytes(path: str) -> bytes:
         raise StylodistError(f"cannot read {path}: {error.strerror}.") from None
 
 
-def read(text: Text) -> tuple[str, str]:
-    """The author's words, and the encoding that they were saved in."""
-    data = read_bytes(text.path)
+def with_bytes(text: Text) -> Text:
+    data = read_bytes(text.path) if text.data is None else text.data
     if sha256(data).hexdigest() != text.sha256:
         raise StylodistError(f"{text.path} changed while the job ran. Run it again.")
+    return replace(text, data=data)
+
+
+def can_read(texts: Sequence[Text]) -> bool:
+    try:
+        return all(with_bytes(text) for text in texts)
+    except StylodistError:
+        return False
+
+
+def decode(data: bytes, name: str) -> tuple[str, str]:
+    """The text, and the encoding that it was saved in."""
     encoding = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True)["encoding"]
     if encoding is None:
-        raise StylodistError(f"{text.path} is not plain text. Save it as UTF-8 text or remove it.")
+        raise StylodistError(f"{name} is not plain text. Save it as UTF-8 text or remove it.")
     try:
-        return without_gutenberg(data.decode(encoding)), encoding
+        return data.decode(encoding), encoding
     except UnicodeError as error:
-        raise StylodistError(f"{text.path} is damaged ({error}). Save it again as UTF-8.") from None
+        raise StylodistError(f"{name} is damaged ({error}). Save it again as UTF-8.") from None
+
+
+def read(text: Text, whole: bool = False) -> tuple[str, str]:
+    """The author's words, or the `whole` file, and its encoding."""
+    content, encoding = decode(with_bytes(text).data or b"", text.path)
+    return content if whole else without_gutenberg(content), encoding
 
 
 def without_gutenberg(content: str) -> str:

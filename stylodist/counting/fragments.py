@@ -9,18 +9,25 @@ import numpy as np
 from scipy import sparse
 
 from stylodist.block import Block
+from stylodist.counting.families import Family
+from stylodist.counting.streams import Stream
 from stylodist.jit import kernel
 
 
 class Fragments(NamedTuple):
-    """All the fragments of one length, in corpus order."""
+    """Runs of words, in corpus order."""
 
-    length: int
-    texts: np.ndarray  # The text of each fragment.
-    starts: np.ndarray  # Its first token within that text.
+    texts: np.ndarray  # The text of each.
+    starts: np.ndarray  # Its first word within that text.
+    stops: np.ndarray
+    length: int  # 0 for whole texts.
+
+    @classmethod
+    def whole(cls, sizes: np.ndarray, texts: np.ndarray) -> "Fragments":
+        return cls(texts, np.zeros_like(texts), sizes[texts], 0)
 
     def digest(self) -> str:
-        return sha256(np.concatenate([[self.length], self.texts, self.starts])).hexdigest()
+        return sha256(np.concatenate(self[:3]).tobytes()).hexdigest()
 
 
 def step_of(length: int, overlap: float) -> int:
@@ -36,39 +43,56 @@ def fragments_per_text(sizes: np.ndarray, length: int, overlap: float) -> np.nda
 def cut(sizes: np.ndarray, length: int, overlap: float) -> Fragments:
     counts = fragments_per_text(sizes, length, overlap)
     texts = np.repeat(np.arange(len(sizes)), counts)
-    numbers = np.arange(len(texts)) - (np.cumsum(counts) - counts)[texts]
-    return Fragments(length, texts, numbers * step_of(length, overlap))
+    starts = (np.arange(len(texts)) - (np.cumsum(counts) - counts)[texts]) * step_of(
+        length, overlap
+    )
+    return Fragments(texts, starts, starts + length, length)
 
 
-def count_block(
-    streams: Sequence[np.ndarray], starts: Sequence[np.ndarray], first: int, length: int, width: int
+def count_rows(
+    stream: Stream, ranks: np.ndarray, rows: Fragments, family: Family, width: int
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Counts of the top `width` features, and each row's total. Texts are numbered in the stream."""
+    grams, offsets = family.grams(stream), stream.offsets[rows.texts]
+    starts, lengths = grams.spans(offsets + rows.starts, offsets + rows.stops)
+    totals = lengths.sum(axis=1)
+    room = int(np.minimum(totals, min(width, grams.count)).sum())
+    entries = _count(grams.ids, ranks, starts, lengths, width, room)
+    return sparse.csr_array(entries, shape=(len(starts), width)), totals
+
+
+def join_rows(
+    parts: Sequence[tuple[sparse.csr_array, np.ndarray]], first: int, even: bool, unit: float
 ) -> Block:
-    """Count the top `width` features in the fragments that start at `starts` in streams of ranks."""
-    parts = [
-        sparse.csr_array(_count(ranks, places, length, width), shape=(len(places), width))
-        for ranks, places in zip(streams, starts, strict=True)
-    ]
-    matrix = sparse.vstack(parts, format="csr").tocsc().tocsr()  # Sorts each row, in linear time.
+    matrix = sparse.vstack([part for part, _ in parts], format="csr")
+    matrix = matrix.tocsc().tocsr()  # Sorts each row, in linear time.
+    totals = np.concatenate([totals for _, totals in parts])
     edges, features = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    return Block(first, edges, features, matrix.data, length)
+    return Block(first, edges, features, matrix.data, int(totals[0]) if even else totals, unit)
 
 
 @kernel
 def _count(
-    ranks: np.ndarray, starts: np.ndarray, length: int, width: int
+    ids: np.ndarray,
+    ranks: np.ndarray,
+    starts: np.ndarray,
+    lengths: np.ndarray,
+    width: int,
+    room: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     edges = np.zeros(len(starts) + 1, np.int64)
-    room = len(starts) * min(length, width) + 1
-    features, counts = np.empty(room, np.int32), np.empty(room, np.int32)
-    seen = np.zeros(width, np.int32)
-    size = 0
+    features, counts = np.empty(room + 1, np.int32), np.empty(room + 1, np.int32)
+    seen, size = np.zeros(width + 1, np.int32), np.uint64(0)
+    seen[width] = 1  # Where the other features go, never to be listed.
     for row in range(len(starts)):
-        for rank in ranks[starts[row] : starts[row] + length]:
-            if rank < width:
+        for n in range(len(ids)):
+            for feature in ids[n, starts[row] : starts[row] + lengths[row, n]]:
+                rank = min(ranks[np.uint32(feature)], np.uint32(width))
                 features[size] = rank
-                size += seen[rank] == 0
+                size += np.uint64(seen[rank] == 0)
                 seen[rank] += 1
-        for entry in range(edges[row], size):
+        seen[width] = 1
+        for entry in range(edges[row], np.int64(size)):
             counts[entry] = seen[features[entry]]
             seen[features[entry]] = 0
         edges[row + 1] = size

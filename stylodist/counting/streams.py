@@ -4,7 +4,6 @@ The tokenizer's rules are asked once for each distinct character and once for ea
 unusual word. One compiled pass cuts and folds the text, and Arrow numbers the tokens.
 """
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -25,8 +24,6 @@ from stylodist.counting.tokenizers import (
 from stylodist.errors import StylodistError
 from stylodist.jit import kernel
 
-_BROKEN_WORD = re.compile("\u00ad[\r\n]+[ \t]*")  # A soft hyphen at the end of a line.
-
 
 class Stream(NamedTuple):
     """The tokens of consecutive texts, as places in their own list of distinct tokens."""
@@ -34,6 +31,7 @@ class Stream(NamedTuple):
     tokens: pa.Array
     ids: np.ndarray
     offsets: np.ndarray  # Text t is ids[offsets[t]:offsets[t + 1]].
+    encodings: Sequence[str] = ()
 
     def keep(self, wanted: np.ndarray) -> "Stream":
         """Only the tokens marked in `wanted`, which has a flag for each distinct token."""
@@ -50,9 +48,9 @@ class Stream(NamedTuple):
         return self.keep(~marks.to_numpy(zero_copy_only=False))
 
 
-def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> tuple[Stream, list[str]]:
-    """Read and tokenise some texts. Also gives their encodings."""
-    contents, encodings = zip(*map(read, texts), strict=True)
+def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> Stream:
+    whole = tokenizer.name == "stylo"  # Which counts Project Gutenberg's licence too.
+    contents, encodings = zip(*(read(text, whole) for text in texts), strict=True)
     for text, content in zip(texts, contents, strict=True):
         sample = content[:: 1 + len(content) // 200]
         if tokenizer.name == "letters" and 2 * sum(map(is_unspaced, sample)) > len(sample):
@@ -61,12 +59,11 @@ def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> tuple[Stream, li
                 " found. Put spaces between its words, or between its characters to count those,"
                 " and use --tokenizer whitespace."
             )
-    return tokenise(contents, tokenizer), list(encodings)
+    return tokenise(contents, tokenizer)._replace(encodings=encodings)
 
 
 def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
-    if tokenizer.name == "letters":
-        contents = [_BROKEN_WORD.sub("", c) if "\u00ad" in c else c for c in contents]
+    contents = [tokenizer.prepare(content) for content in contents]
     encoded = (content.encode("utf-32-le", "replace") for content in contents)
     points = np.frombuffer(b" \0\0\0".join([*encoded, b""]), np.uint32)
     ends = np.cumsum([len(content) + 1 for content in contents])
@@ -142,7 +139,7 @@ def _cut(
             if joins or alone:
                 for byte in range(4):
                     spelt[np.uint64(size + byte)] = entry >> 8 * byte
-                size += entry >> 32 & 7
+                size += int(entry >> 32 & 7)
             if alone:
                 count += 1
                 edges[count] = size

@@ -10,6 +10,9 @@ GAP, LETTER, MARK, APOSTROPHE, PUNCTUATION, INVISIBLE = range(6)
 
 _APOSTROPHES = "'\u2019\u02bc\u2018\u00b4`\uff07\u1fbd"
 _STRESS = re.compile("([аеиоуыэюяіє]\u0308?)\u0301")
+_BROKEN_WORD = re.compile("\u00ad[\r\n]+[ \t]*")  # A soft hyphen at the end of a line.
+_DASH = re.compile("--+")
+_CONTRACTION = re.compile(r"'(?<=[^\W\d_]')(?=(?:[tsdm]|ll|ve|em|im|re)\b)", re.I)
 _IOTA_SUBSCRIPT = "\u0345"
 _UNSPACED = ("CJK ", "HIRAGANA", "KATAKANA", "THAI ", "LAO ", "KHMER ", "MYANMAR ")
 
@@ -22,16 +25,26 @@ class Character(NamedTuple):
 
 @dataclass(frozen=True)
 class Tokenizer:
-    name: Literal["letters", "whitespace"] = "letters"
+    name: Literal["letters", "whitespace", "stylo"] = "letters"
     punctuation: bool = False
 
+    def prepare(self, text: str) -> str:
+        """Apply the rules that depend on what surrounds a character."""
+        if self.name == "stylo":
+            return _CONTRACTION.sub("^", _DASH.sub(" ", text))
+        return _BROKEN_WORD.sub("", text) if self.name == "letters" and "\u00ad" in text else text
+
     def character(self, character: str) -> Character:
-        if self.name == "letters":
-            return _classify(character)
-        return Character(GAP if character.isspace() else LETTER, character, not character.isdigit())
+        if self.name == "whitespace":
+            return Character(
+                GAP if character.isspace() else LETTER, character, not character.isdigit()
+            )
+        return _classify(character) if self.name == "letters" else _classify_as_stylo(character)
 
     def word(self, word: str) -> str:
         """The token for a word that holds a character that is not simple; empty to drop it."""
+        if self.name == "stylo":
+            return word if word.strip("-") else ""
         return fold(word) if self.name == "letters" else ""
 
 
@@ -66,3 +79,13 @@ def _classify(character: str) -> Character:
     if len(folded) != 1 or name.startswith(("HANGUL JUNGSEONG", "HANGUL JONGSEONG")):
         return Character(kind, character, simple=False)
     return Character(kind, folded)
+
+
+def _classify_as_stylo(character: str) -> Character:
+    """R stylo's English.all, except that the scripts which it would lose are kept."""
+    category, point = unicodedata.category(character), ord(character)
+    if character in "-^×÷":
+        return Character(LETTER, character, simple=character != "-")
+    if 0x2B0 <= point <= 0x36F or 0x591 <= point <= 0x5C7 or category[0] not in "LM":
+        return Character(GAP, " ")  # Modifiers, loose accents and Hebrew points split its words.
+    return Character(LETTER, character.lower()[0])

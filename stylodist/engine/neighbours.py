@@ -7,22 +7,24 @@ sides. The client merges and stores what each task finds, so a repeated job resu
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations_with_replacement, pairwise
+from threading import Lock
 
 import numpy as np
-from dask.delayed import Delayed
 
 from stylodist.counting.fragments import Fragments
+from stylodist.engine.arrays import BLOCK_CELLS, column_statistics
+from stylodist.engine.graph import Node, task
 from stylodist.engine.progress import progress_bar
 from stylodist.engine.reading import Counted
-from stylodist.engine.runner import Runner, task
+from stylodist.engine.runner import Runner
 from stylodist.engine.store import Store, key
-from stylodist.measures.columns import Columns
-from stylodist.measures.declaration import Measure, Pass, passes
+from stylodist.measures.cuda.device import Gpu
+from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.nearest import Nearest
-from stylodist.measures.search import Found, prepare, search
+from stylodist.measures.prepared import prepare
+from stylodist.measures.search import Found, search
 
 BLOCK_ROWS = 4096
-BLOCK_CELLS = 2**24  # Rows × MFW, which bounds a block's dense ranks.
 BANDS = 24  # A task joins two bands of blocks, so tasks stop multiplying in a huge corpus.
 TASK_SECONDS = 2.0
 
@@ -47,29 +49,34 @@ class Strip:
 
     def key(self, measure: Measure, source: str) -> str:
         grid = self.work.grid_of(measure)
-        return key(source, self.length, measure.name, grid, self.rows, self.columns)
+        return key(source, self.length, measure.identity, grid, self.rows, self.columns)
 
 
 def pair_seconds(work: Pass, length: int) -> float:
     """Roughly what one pair of fragments costs a core. Used to size tasks and to show progress."""
     grid = work.grid
-    if work.preparation.depends_on_mfw:
-        return float(0.016 * grid.sum() + 3 * len(grid)) * 1e-9
+    if work.lead.preparation.depends_on_mfw:
+        each = 3.0 if work.lead.preparation.from_ranks else 0.014
+        return float(each * grid.sum() + 3 * len(grid)) * 1e-9
     entries = min(length / 3, grid[-1] / 2)
     each = 0.12 * entries + len(grid) * len(work.measures)
-    return float(each * (3 if work.measures[0].costly else 1)) * 1e-9
+    return float(each * (3 if work.lead.costly else 1)) * 1e-9
 
 
-def find_neighbours(
-    runner: Runner,
-    store: Store,
-    counted: Counted,
-    cuts: Sequence[Fragments],
-    measures: Sequence[Measure],
-    mfw: Sequence[int],
-    quiet: bool,
-) -> Neighbours:
-    works = passes(measures, mfw, len(counted.space.tokens))
+@dataclass(frozen=True)
+class Search:
+    """What to search, and on what."""
+
+    counted: Counted
+    groups: np.ndarray  # Of the texts.
+    cuts: Sequence[Fragments]
+    works: Sequence[Pass]
+    unit: float
+    gpu: Gpu | None
+
+
+def find_neighbours(runner: Runner, store: Store, job: Search, quiet: bool) -> Neighbours:
+    works, mfw = job.works, job.works[0].mfw
     neighbours: Neighbours = {}
 
     def absorb(length: int, found: Found) -> None:
@@ -77,10 +84,12 @@ def find_neighbours(
             point = mfw.index(first_mfw) if len(neighbours[length, name].distance) > 1 else 0
             neighbours[length, name].absorb(part, point, first_row)
 
-    todo: list[tuple[Strip, str, Delayed]] = []
-    for fragments in cuts:
-        length, source = fragments.length, key(counted.key, fragments.digest())
-        graph = _Graph(counted, fragments, works)
+    todo: list[tuple[Strip, str, Node]] = []
+    for fragments in job.cuts:
+        length, graph = fragments.length, _Graph(job, fragments)
+        source = key(
+            job.counted.key, job.groups.tolist(), fragments.digest(), job.unit, not job.gpu
+        )
         for work in works:
             for measure in work.measures:
                 shape = len(work.grid_of(measure)), len(fragments.texts)
@@ -96,14 +105,16 @@ def find_neighbours(
                     strip = replace(strip, work=replace(strip.work, measures=tuple(missing)))
                     todo.append((strip, source, graph.search(work, strip)))
 
+    lock = Lock()
     with progress_bar("Comparing", sum(strip.seconds for strip, *_ in todo), quiet) as bar:
 
         def receive(number: int, found: Found) -> None:
             strip, source, _ = todo[number]
             for measure in strip.work.measures:
                 store.put(strip.key(measure, source), _to_arrays(measure.name, found))
-            absorb(strip.length, found)
-            bar.update(min(strip.seconds, bar.total - bar.n))
+            with lock:
+                absorb(strip.length, found)
+                bar.update(min(strip.seconds, bar.total - bar.n))
 
         runner.each([each for *_, each in todo], receive)
     store.trim()
@@ -121,7 +132,7 @@ def _strips(length: int, work: Pass, ranges: Sequence[range]) -> Iterator[Strip]
     bands = [tuple(ranges[block] for block in part) for part in parts]
     for rows, columns in combinations_with_replacement(bands, 2):
         strip = Strip(length, work, rows, columns)
-        if not work.preparation.depends_on_mfw:
+        if not work.lead.preparation.depends_on_mfw:
             yield strip
             continue
         # Each MFW is searched afresh, so the grid can be shared out at no cost.
@@ -136,28 +147,32 @@ def _strips(length: int, work: Pass, ranges: Sequence[range]) -> Iterator[Strip]
 class _Graph:
     """The tasks for one length. Each block is counted once, and prepared once for each pass."""
 
-    counted: Counted
+    job: Search
     fragments: Fragments
-    works: Sequence[Pass]
-    prepared: dict[tuple[Pass, range], Delayed] = field(default_factory=dict)
+    columns: dict[object, Node] = field(default_factory=dict)
+    prepared: dict[tuple[Pass, range], Node] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        mfw, width = self.works[0].mfw[-1], max(int(work.grid[-1]) for work in self.works)
-        most = int(np.clip(BLOCK_CELLS // mfw, min(256, BLOCK_ROWS), BLOCK_ROWS))
+        job = self.job
+        self.mfw, width = job.works[0].mfw[-1], max(int(work.grid[-1]) for work in job.works)
+        most = int(np.clip(BLOCK_CELLS // self.mfw, min(256, BLOCK_ROWS), BLOCK_ROWS))
         self.ranges = even_ranges(len(self.fragments.texts), most)
-        self.blocks = {r: self.counted.block(self.fragments, r, width) for r in self.ranges}
-        parts = [task(Columns.of, block, width=mfw) for block in self.blocks.values()]
-        self.columns = task(Columns.merge, parts)
+        self.blocks = {
+            r: job.counted.block(self.fragments, r, width, job.unit) for r in self.ranges
+        }
 
-    def search(self, work: Pass, strip: Strip) -> Delayed:
+    def search(self, work: Pass, strip: Strip) -> Node:
+        gpu = self.job.gpu
         sides = ([self._prepare(work, r) for r in band] for band in (strip.rows, strip.columns))
-        return task(search, *sides, work=strip.work)
+        return task(search, *sides, work=strip.work, scan=gpu and gpu.scan, on_gpu=bool(gpu))
 
-    def _prepare(self, work: Pass, rows: range) -> Delayed:
+    def _prepare(self, work: Pass, rows: range) -> Node:
+        if (terms := work.lead.preparation.column_terms) not in self.columns:
+            self.columns[terms] = column_statistics(self.blocks, work.lead, self.mfw, False)
         if (work, rows) not in self.prepared:
-            groups = self.counted.groups[self.fragments.texts[rows.start : rows.stop]]
+            groups = self.job.groups[self.fragments.texts[rows.start : rows.stop]]
             self.prepared[work, rows] = task(
-                prepare, self.blocks[rows], self.columns, groups=groups, work=work
+                prepare, self.blocks[rows], self.columns[terms], groups=groups, work=work
             )
         return self.prepared[work, rows]
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from operator import getitem
+from typing import Any
 
 import numpy as np
-from dask.delayed import Delayed
+import pyarrow as pa
 
 from stylodist.audit import shared
 from stylodist.corpus.text import Text
 from stylodist.counting import vocabulary
-from stylodist.counting.fragments import Fragments, count_block
+from stylodist.counting.families import Family
+from stylodist.counting.fragments import Fragments, count_rows, join_rows
 from stylodist.counting.streams import Stream, read_stream
 from stylodist.counting.tokenizers import Tokenizer
+from stylodist.counting.vocabulary import Fitted, Selection
+from stylodist.engine.graph import Node, task
 from stylodist.engine.progress import progress_bar
-from stylodist.engine.runner import Runner, gather, task
+from stylodist.engine.runner import Runner, gather
 from stylodist.engine.store import key
 
 BATCH_BYTES = 4 * 2**20
@@ -22,78 +25,82 @@ BATCH_TEXTS = 2000
 
 
 @dataclass(frozen=True)
-class Counted:
-    """A tokenised corpus. Its streams stay with the workers, a batch of texts to each."""
+class Tokenised:
+    """A corpus whose streams stay with the workers, a batch of texts to each."""
 
     key: str
     sizes: np.ndarray  # Tokens in each text.
     encodings: list[str]
-    space: vocabulary.FeatureSpace
-    links: list[shared.Link]
-    groups: np.ndarray
-    ranks: list[Delayed]  # Each batch's tokens, as ranks in the vocabulary.
-    batch_of: np.ndarray
-    offsets: np.ndarray  # Where each text starts in its batch.
+    streams: list[Node]
+    firsts: np.ndarray  # The first text of each batch.
 
-    def block(self, fragments: Fragments, rows: range, width: int) -> Delayed:
+
+@dataclass(frozen=True)
+class Counted:
+    """A tokenised corpus, with the rank of each batch's features in a vocabulary."""
+
+    key: str
+    corpus: Tokenised
+    family: Family
+    ranks: list[Node]
+
+    def block(self, fragments: Fragments, rows: range, width: int, unit: float = 1.0) -> Node:
         """A task that counts the top `width` features in some of the fragments."""
-        texts = fragments.texts[rows.start : rows.stop]
-        starts = self.offsets[texts] + fragments.starts[rows.start : rows.stop]
-        batches, edges = np.unique(self.batch_of[texts], return_index=True)
-        return task(
-            count_block,
-            [self.ranks[batch] for batch in batches],
-            starts=np.split(starts, edges[1:]),
-            first=rows.start,
-            length=fragments.length,
-            width=width,
-        )
-
-    def text_counts(self, text: int, width: int) -> Delayed:
-        whole = Fragments(int(self.sizes[text]), np.array([text]), np.array([0]))
-        return self.block(whole, range(1), width)
+        texts, starts, stops = (column[rows.start : rows.stop] for column in fragments[:3])
+        batch_of, parts = np.searchsorted(self.corpus.firsts, texts, "right") - 1, []
+        for batch in np.unique(batch_of):
+            own = batch_of == batch
+            spans = Fragments(texts[own] - self.corpus.firsts[batch], starts[own], stops[own], 0)
+            inputs = self.corpus.streams[batch], self.ranks[batch]
+            parts.append(task(count_rows, *inputs, rows=spans, family=self.family, width=width))
+        even = fragments.length > 0 and self.family.unit == "words"
+        return task(join_rows, parts, first=rows.start, even=even, unit=unit)
 
 
-def count_corpus(
+def tokenise_corpus(
     runner: Runner, texts: Sequence[Text], tokenizer: Tokenizer, quiet: bool
-) -> Counted:
-    batches = list(_batches(texts))
-    with progress_bar("Reading", sum(text.size for text in texts), quiet) as bar:
-        read = []
-        for start in range(0, len(batches), 64):  # In rounds, for progress on a large corpus.
-            some = batches[start : start + 64]
-            kept = runner.keep([task(read_stream, texts=b, tokenizer=tokenizer) for b in some])
-            notes = gather(runner, *(task(_notes, each) for each in kept))
-            read += zip(kept, notes, strict=True)
-            bar.update(sum(text.size for batch in some for text in batch))
-    streams = [task(getitem, each, 0) for each, _ in read]
-    offsets = [edges for _, (edges, _) in read]
-    sizes = np.concatenate([np.diff(edges) for edges in offsets])
+) -> Tokenised:
+    batches = list(_batches(runner.readable(texts)))
+    streams = [task(read_stream, texts=batch, tokenizer=tokenizer) for batch in batches]
+    notes: list[tuple[np.ndarray, Sequence[str]]] = []
+    step = 8 * runner.capacity()[0]
+    with progress_bar("Reading", len(batches), quiet) as bar:
+        for start in range(0, len(streams), step):  # In rounds, for progress on a large corpus.
+            runner.keep(some := streams[start : start + step])
+            notes += gather(runner, *(task(_notes, stream) for stream in some))
+            bar.update(len(some))
+    return Tokenised(
+        key=key([text.sha256 for text in texts], tokenizer),
+        sizes=np.concatenate([sizes for sizes, _ in notes]),
+        encodings=[encoding for _, encodings in notes for encoding in encodings],
+        streams=streams,
+        firsts=np.cumsum([0, *map(len, batches[:-1])]),
+    )
 
-    samples = [task(shared.sample, stream) for stream in streams]
+
+def find_links(runner: Runner, corpus: Tokenised) -> list[shared.Link]:
+    samples = [task(shared.sample, stream) for stream in corpus.streams]
     pooled = task(shared.pool, samples)
-    found = [task(shared.find, stream, pooled) for stream in streams]
-    fitted = task(vocabulary.fit, [task(vocabulary.tally, stream) for stream in streams])
-    space, links, *ranks = runner.keep(
-        [
-            task(getitem, fitted, 0),
-            task(shared.links, samples, found, pooled, sizes=sizes),
-            *(task(_ranked, s, task(_part, fitted, batch=b)) for b, s in enumerate(streams)),
-        ]
-    )
-    space, links = gather(runner, space, links)
-    groups = shared.groups_of(len(texts), links)
-    return Counted(
-        key=key([text.sha256 for text in texts], groups.tolist(), tokenizer),
-        sizes=sizes,
-        encodings=[encoding for _, (_, encodings) in read for encoding in encodings],
-        space=space,
-        links=links,
-        groups=groups,
-        ranks=ranks,
-        batch_of=np.repeat(np.arange(len(batches)), [len(batch) for batch in batches]),
-        offsets=np.concatenate([edges[:-1] for edges in offsets]),
-    )
+    found = [task(shared.find, stream, pooled) for stream in corpus.streams]
+    return gather(runner, task(shared.links, samples, found, pooled, sizes=corpus.sizes))[0]
+
+
+def fit_features(
+    runner: Runner, corpus: Tokenised, family: Family, selection: Selection
+) -> tuple[Counted, Fitted]:
+    tallies = [task(vocabulary.tally, stream, family=family) for stream in corpus.streams]
+    both = task(vocabulary.fit, tallies, selection=selection, family=family)
+    fitted = task(_item, both, path=(0,))
+    ranks = [task(_item, both, path=(1, batch)) for batch in range(len(tallies))]
+    runner.keep([fitted, *ranks])
+    counted = Counted(key(corpus.key, family, selection), corpus, family, ranks)
+    return counted, gather(runner, fitted)[0]
+
+
+def apply_features(corpus: Tokenised, family: Family, tokens: pa.Array) -> Counted:
+    """Count a corpus against a vocabulary that was fitted elsewhere."""
+    ranks = [task(_ranks, stream, family=family, tokens=tokens) for stream in corpus.streams]
+    return Counted(key(corpus.key, family, tokens.to_pylist()), corpus, family, ranks)
 
 
 def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
@@ -105,13 +112,13 @@ def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
             start, size = stop, 0
 
 
-def _notes(read: tuple[Stream, list[str]]) -> tuple[np.ndarray, list[str]]:
-    return read[0].offsets, read[1]
+def _notes(stream: Stream) -> tuple[np.ndarray, Sequence[str]]:
+    return np.diff(stream.offsets), stream.encodings
 
 
-def _part(fitted: tuple[vocabulary.FeatureSpace, list[np.ndarray]], batch: int) -> np.ndarray:
-    return fitted[1][batch]
+def _item(value: Any, path: Sequence[int]) -> Any:
+    return _item(value[path[0]], path[1:]) if path else value
 
 
-def _ranked(stream: Stream, ranks: np.ndarray) -> np.ndarray:
-    return ranks[stream.ids]
+def _ranks(stream: Stream, family: Family, tokens: pa.Array) -> np.ndarray:
+    return vocabulary.ranks_in(family.grams(stream, named=True).names, tokens)

@@ -1,111 +1,97 @@
 """Where graphs run: threads in this process, or a cluster."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
-from threading import Lock
-from typing import Any, Protocol
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol, Self
 
-import dask
-from dask.delayed import Delayed
+from dask import threaded
 from dask.system import CPU_COUNT
+from dask.task_spec import DataNode
 from threadpoolctl import threadpool_limits
 
-from stylodist.errors import StylodistError
+from stylodist.corpus.text import Text
+from stylodist.engine.graph import Node, task, tasks_of
 
 Receiver = Callable[[int, Any], None]
 
 
-def task(function: Callable[..., Any], *inputs: Any, **constants: Any) -> Delayed:
-    """A call in a graph. Dask searches `inputs` for other tasks, and never looks at `constants`."""
-    call = partial(function, **constants)
-    return dask.delayed(call, name=function.__name__.strip("_"))(*inputs)
-
-
 class Runner(Protocol):
-    def keep(self, tasks: Sequence[Delayed]) -> list[Delayed]:
+    """Graphs run inside `with runner:`."""
+
+    lasting: dict[str, Any]
+    """Kept results that any scheduler can use, even after the runner is left."""
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *failure: object) -> None: ...
+
+    def keep(self, nodes: Sequence[Node]) -> None:
         """Hold results where they are made, for later graphs."""
 
-    def each(self, tasks: Sequence[Delayed], receive: Receiver) -> None:
-        """Hand over each task's number and result as it finishes, one at a time, and forget it."""
+    def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
+        """Hand over each task's number and result as it finishes, in any thread, and forget it."""
+
+    def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
+        """The texts, in a form that every worker can read."""
+
+    def card_problem(self) -> str | None:
+        """Why no worker can use a GPU, if none can."""
+
+    def capacity(self) -> tuple[int, int]:
+        """Threads in all, and the least memory that one has."""
 
 
-def gather(runner: Runner, *tasks: Delayed) -> list[Any]:
-    results: list[Any] = [None] * len(tasks)
-    runner.each(tasks, results.__setitem__)
+def gather(runner: Runner, *nodes: Node) -> list[Any]:
+    results: list[Any] = [None] * len(nodes)
+    runner.each(nodes, results.__setitem__)
     return results
 
 
-@dataclass(frozen=True)
 class Embedded:
     """Threads, which need no set-up and open no port."""
 
-    workers: int
+    def __init__(self, workers: int | None = None) -> None:
+        self.workers = workers or CPU_COUNT
+        self.lasting: dict[str, Any] = {}
 
-    def keep(self, tasks: Sequence[Delayed]) -> list[Delayed]:
-        return list(dask.persist(*tasks, scheduler="threads", num_workers=self.workers))
+    def __enter__(self) -> Self:
+        return self
 
-    def each(self, tasks: Sequence[Delayed], receive: Receiver) -> None:
-        lock = Lock()
+    def __exit__(self, *failure: object) -> None:
+        pass
 
+    def keep(self, nodes: Sequence[Node]) -> None:
+        for node, value in zip(nodes, gather(self, *nodes), strict=True):
+            self.lasting[node.key] = DataNode(node.key, value)
+
+    def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         def deliver(result: Any, number: int) -> None:
-            with lock:
-                receive(number, result)
+            receive(number, result)
 
-        ends = [task(deliver, each, number=number) for number, each in enumerate(tasks)]
+        ends = [task(deliver, node, number=number) for number, node in enumerate(nodes)]
+        tasks, _ = tasks_of(ends, self.lasting)
         with threadpool_limits(1):
-            dask.compute(*ends, scheduler="threads", num_workers=self.workers)
+            threaded.get(tasks, [end.key for end in ends], num_workers=self.workers)
+
+    def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
+        return texts
+
+    def card_problem(self) -> str | None:
+        from stylodist.measures.cuda.card import card_problem
+
+        return card_problem()
+
+    def capacity(self) -> tuple[int, int]:
+        from psutil import virtual_memory
+
+        return self.workers, virtual_memory().total // self.workers
 
 
-@dataclass(frozen=True)
-class Cluster:
-    client: Any
-
-    def keep(self, tasks: Sequence[Delayed]) -> list[Delayed]:
-        return list(self.client.persist(list(tasks)))
-
-    def each(self, tasks: Sequence[Delayed], receive: Receiver) -> None:
-        from distributed import as_completed
-
-        pending = {future: n for n, future in enumerate(self.client.compute(list(tasks)))}
-        try:
-            for future in as_completed(list(pending), loop=self.client.loop):
-                receive(pending[future], future.result())
-                del pending[future]
-                future.release()
-        finally:
-            self.client.cancel(list(pending))
-
-
-@contextmanager
-def open_runner(scheduler: str | None, workers: int | None) -> Iterator[Runner]:
+def choose_runner(scheduler: str | None, workers: int | None) -> Runner:
     """The named cluster, or else the active client's, or else threads."""
-    if scheduler is not None:
-        with _connect(scheduler) as client:
-            yield Cluster(client)
-    elif client := _active_client():
-        yield Cluster(client)
-    else:
-        yield Embedded(workers or CPU_COUNT)
+    if scheduler is None and "distributed" not in sys.modules:  # Its import is slow.
+        return Embedded(workers)
+    from stylodist.engine.cluster import Cluster, active_client
 
-
-def _connect(address: str) -> Any:
-    from distributed import Client
-
-    try:
-        return Client(address, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        raise StylodistError(f"--scheduler: cannot connect to {address}: {error}") from None
-
-
-def _active_client() -> Any:
-    if "distributed" not in sys.modules:  # Then there is none, and the import is slow.
-        return None
-    from distributed import default_client
-
-    try:
-        return default_client()
-    except ValueError:
-        return None
+    client = None if scheduler else active_client()
+    return Cluster(scheduler, client) if scheduler or client else Embedded(workers)

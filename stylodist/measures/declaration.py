@@ -12,35 +12,57 @@ from typing import Any
 
 import numpy as np
 
+from stylodist.measures.functions import identity
 from stylodist.measures.rows import Preparation
 
 Numbers = Sequence[float]
-Term = Callable[[float, float], float]
+Term = Callable[..., float]
 Finish = Callable[[Numbers, Numbers, Numbers, int], float]
-Interval = Callable[[Numbers, Numbers, Numbers, int], tuple[float, float]]
-Summaries = Callable[[Any], tuple[np.ndarray | float, ...]]
+PairFunction = Callable[[Numbers, Numbers, Numbers, int], tuple[float, float]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Measure:
     name: str
     family: str
     preparation: Preparation
     terms: tuple[Term] | tuple[Term, Term]
-    """Each must be 0 when either argument is, so that kernels can skip absent features."""
-    summaries: Summaries
+    """term(x, y), or term(x, y, c) with the number that the preparation gives each feature.
+
+    A term must be 0 when either value is absent, so that kernels can skip absent features.
+    """
+    summaries: Callable[[Any], tuple[Any, ...]]
     """From prepared rows, the numbers that the finish needs of each row at each MFW."""
     finish: Finish
     """(sums, one row's summaries, the other's, MFW) to a distance. Never NaN."""
-    interval: Interval | None = None
+    shares: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+    """From two dense prepared rows and each feature's c, its part in the distance, to any scale."""
+    interval: PairFunction | None = None
     """For a measure that multiplies each row, at each MFW, by its first summary.
 
     The finish of unscaled rows is then a screen: a lower bound, which this narrows to an interval.
     Pairs that pass are computed again from rescaled rows, with the summaries (1, 0, 0).
     """
+    absent: Callable[[Numbers, Numbers], float] | None = None
+    """For a measure that gives absent features a value that depends on the pair of rows.
+
+    From (a row's summaries, the other's) it gives that value. Terms are then term(x, y, u, v),
+    with the two rows' values, and see every feature.
+    """
     costly: bool = False
     """Whether a term takes longer to evaluate than to look up."""
     whole_vocabulary: bool = False
+
+    @property
+    def identity(self) -> str:
+        """Changes with anything that could change a distance."""
+        preparation = self.preparation.prepare, self.preparation.from_ranks
+        return identity(
+            self.name, *preparation, *self.terms, self.summaries, self.finish, self.absent
+        )
+
+    def __repr__(self) -> str:
+        return f"<measure {self.name}>"
 
 
 @dataclass(frozen=True)
@@ -52,8 +74,9 @@ class Pass:
     vocabulary: int
 
     @property
-    def preparation(self) -> Preparation:
-        return self.measures[0].preparation
+    def lead(self) -> Measure:
+        """The one whose preparation and terms all of them use."""
+        return self.measures[0]
 
     @property
     def grid(self) -> np.ndarray:
@@ -69,3 +92,8 @@ def passes(measures: Sequence[Measure], mfw: Sequence[int], vocabulary: int) -> 
     for measure in measures:
         sharing.setdefault((measure.preparation, measure.terms), []).append(measure)
     return [Pass(tuple(group), tuple(mfw), vocabulary) for group in sharing.values()]
+
+
+def product(x: float, y: float) -> float:
+    """The term that matrix multiplication can sum."""
+    return x * y

@@ -6,14 +6,13 @@ for exact distances only when two intervals overlap, and once at the end.
 """
 
 from collections.abc import Callable
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from stylodist.jit import inline, kernel
-from stylodist.measures.declaration import Finish, Interval, Measure, Term
-from stylodist.source import fingerprint
+from stylodist.jit import inline, variant
+from stylodist.measures.declaration import Finish, Measure, PairFunction, Term
+from stylodist.measures.functions import compilable, once
 
 # Below this a distance is rounding error, which must not decide between identical rows.
 ZERO = 1e-12
@@ -81,11 +80,13 @@ def _keep(side: Side, k: int, row: int, neighbour: int, low: float, high: float)
         side.low[k, row], side.high[k, row], side.neighbour[k, row] = low, high, neighbour
 
 
-@cache
-def _reducer(terms: tuple[Term, ...], finish: Finish, interval: Interval | None) -> Reducer:
-    first, second, finish = inline(terms[0]), inline(terms[-1]), inline(finish)
-    screened, bounds = interval is not None, inline(interval or _anywhere)
-    source = fingerprint("measures")
+@once
+def _reducer(
+    name: str, terms: tuple[Term, ...], finish: Finish, interval: PairFunction | None
+) -> Reducer:
+    screened = interval is not None
+    first, second = (compilable(term if screened else _unused) for term in (terms[0], terms[-1]))
+    finish, bounds = compilable(finish), compilable(interval or _unused)
 
     @inline
     def exact(m: int, k: int, a: Side, row: int, b: Side, column: int, work: np.ndarray) -> float:
@@ -106,7 +107,7 @@ def _reducer(terms: tuple[Term, ...], finish: Finish, interval: Interval | None)
             column = a.neighbour[k, row] - b.first
             a.low[k, row] = a.high[k, row] = exact(m, k, a, row, b, column, work)
 
-    @kernel
+    @variant(name)
     def offer(
         sums: np.ndarray,
         grid: np.ndarray,
@@ -117,7 +118,6 @@ def _reducer(terms: tuple[Term, ...], finish: Finish, interval: Interval | None)
         left: int,
         right: int,
     ) -> None:
-        _ = source  # Numba's cache key covers a closure's values, but not other files.
         flags = np.zeros(sums.shape[3], np.uint8)
         eights, flagged = flags.view(np.uint64), np.empty(len(flags) + 1, np.int64)
         work = np.zeros((3, grid[-1] + 1 if screened else 0))
@@ -146,9 +146,8 @@ def _reducer(terms: tuple[Term, ...], finish: Finish, interval: Interval | None)
                     _keep(a, k, row, b.first + column, low, high)
                     _keep(b, k, column, a.first + row, low, high)
 
-    @kernel
+    @variant(name)
     def settle(grid: np.ndarray, a: Side, b: Side) -> None:
-        _ = source
         work = np.zeros((3, grid[-1] + 1))
         for row in range(len(a.groups)):
             for k, m in enumerate(grid):
@@ -169,5 +168,5 @@ def _list_flags(flags: np.ndarray, eights: np.ndarray, places: np.ndarray) -> in
     return count
 
 
-def _anywhere(*_: object) -> tuple[float, float]:
-    return 0.0, np.inf
+def _unused(*_: object) -> Any:
+    """Stands in for the parts of a screen in measures that have none."""

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylodist.jit import kernel
+
 NOBODY = np.iinfo(np.int32).max
 
 
@@ -27,3 +29,29 @@ class Nearest(NamedTuple):
         )
         np.copyto(distance, other.distance, where=better)
         np.copyto(neighbour, other.neighbour, where=better)
+
+
+def tile_minima(tile: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Nearest, Nearest]:
+    """The nearest within a tile of a matrix, outside the groups of its rows and of its columns."""
+    across, down = Nearest.unknown(1, len(rows)), Nearest.unknown(1, len(columns))
+    _minima(tile, rows, columns, *(part[0] for side in (across, down) for part in side))
+    return across, down
+
+
+@kernel
+def _minima(
+    tile: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    across: np.ndarray,
+    across_at: np.ndarray,
+    down: np.ndarray,
+    down_at: np.ndarray,
+) -> None:
+    for r in range(len(rows)):
+        for c in range(len(columns)):
+            if rows[r] != columns[c]:
+                if tile[r, c] < across[r]:
+                    across[r], across_at[r] = tile[r, c], c
+                if tile[r, c] < down[c]:
+                    down[c], down_at[c] = tile[r, c], r

@@ -83,7 +83,7 @@ def _bands(ranks: np.ndarray) -> Bands:
         size = runs = cuts[band, 0] = 0
         weights[:] = 0
         for start in range(0, width, step):
-            stop, heaviest = min(start + step, width), 0
+            stop, heaviest = min(start + step, width), np.int32(0)
             for r in range(_ROWS):
                 part, weight = shifted[r, start:stop], np.int32(0)
                 for f in range(len(part)):
@@ -127,7 +127,7 @@ def _multiply(bands: Bands, first: int, last: int, packed: np.ndarray, out: np.n
                 start, stop = cuts[band, run - 1], cuts[band, run]
                 if stop < 0:
                     break
-                _add_patch(pairs[band], places[band], packed[strip], patch, start, stop)
+                _add_patch(pairs[band], places[band], packed[strip], patch, start, stop)  # type: ignore[call-arg]
             for r in range(_ROWS):
                 target = out[(band - first) * _ROWS + r, strip * _COLUMNS :]
                 for c in range(_COLUMNS):

@@ -16,6 +16,7 @@ class Ranks(NamedTuple):
 
     values: np.ndarray  # Rows × features, padded with zeros to an even width.
     squares: np.ndarray  # Σ value² of each row.
+    levels: np.ndarray  # Rows × features.
 
 
 class Order(NamedTuple):
@@ -31,15 +32,15 @@ class Order(NamedTuple):
         values[:, mfw:] = 0
         squares = np.empty(rows)
         _rank(self.levels, self.heights, mfw, values, squares)
-        return Ranks(values, squares)
+        return Ranks(values, squares, self.levels[:, :mfw])
 
 
 def order_of(block: Block, width: int, score: Callable[[np.ndarray], np.ndarray]) -> Order:
-    """Sort each row by a score of its dense counts."""
+    """Sort each row by a score of its dense values."""
     levels = np.empty((block.rows, width), np.uint16 if width <= 2**16 else np.uint32)
-    step = max(1, _SORT_CELLS // width)
+    step, values = max(1, _SORT_CELLS // width), block.values()
     for start in range(0, block.rows, step):
-        scores = score(block.dense(start, start + step, width))
+        scores = score(block.dense(values, width, slice(start, start + step)))
         _level(scores, np.argsort(scores, axis=1), levels[start : start + step])
     return Order(levels, levels.max(axis=1).astype(np.int64) + 1)
 

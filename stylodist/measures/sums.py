@@ -5,19 +5,24 @@ its absent features cost nothing. The innermost loops run over columns, which Nu
 """
 
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from stylodist.jit import inline, kernel
+from stylodist.jit import kernel, variant
 from stylodist.measures.declaration import Term
-from stylodist.measures.rows import Rows
-from stylodist.source import fingerprint
+from stylodist.measures.functions import compilable, once
+from stylodist.measures.rows import Rows, cuts_at
 
 TILE_BYTES = 2**21  # Of sums, which should still be in the cache when they are finished.
+TILE_ROWS = 64
 PANEL_BYTES = 2**25
+SLAB_ENTRIES = 48  # Of each row, at most, before all the tile's rows move on together.
 REPEATS = 4  # How often entries must recur, on average, for a table of their terms to pay.
+
+Strip = Iterator[tuple[int, int, np.ndarray]]
+"""(top, bottom, sums[grid point, row − top, term, column − left]) down the first rows."""
 
 
 class Repeats(NamedTuple):
@@ -29,13 +34,13 @@ class Repeats(NamedTuple):
 
 
 def repeats_in(rows: Rows) -> Repeats | None:
-    """Counts are small integers, so a block holds the same entries over and over."""
-    levels, level = np.unique(rows.values, return_inverse=True)
-    keys, of_entry = np.unique(rows.features * np.int64(len(levels)) + level, return_inverse=True)
-    if REPEATS * len(keys) >= len(of_entry):
+    """Counts are small integers, so a block of fragments holds the same entries over and over."""
+    most = len(rows.values) // REPEATS
+    features, values, of_entry = _number(rows.features, rows.values, most)
+    if len(values) >= most:
         return None
-    features = (keys // len(levels)).astype(np.uint32)
-    return Repeats(features, levels[keys % len(levels)], of_entry.astype(np.uint32))
+    order = np.argsort(features, kind="stable")  # So that a slab's lines lie together.
+    return Repeats(features[order], values[order], np.argsort(order).astype(np.uint32)[of_entry])
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
@@ -46,53 +51,115 @@ def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
 
 
 class RunningSums:
-    """Tiles of sums between the rows of `a` and those of `b`.
+    """Tiles of sums between the rows of `a` and those of `b`, in the type `dtype`.
 
     Given the repeats in `a`, a term is evaluated once for each of them and then only added.
+    `absent(rows, columns)` gives a tile's two values for absent features, if the terms take them.
     """
 
-    def __init__(self, terms: tuple[Term, ...], a: Rows, b: Rows, repeats: Repeats | None) -> None:
-        self.terms, self.a, self.b, self.repeats = terms, a, b, repeats
-        dtype, count = a.values.dtype, len(terms)
-        lines = len(repeats.values) * count if repeats else int(a.grid[-1])
+    def __init__(
+        self,
+        terms: tuple[Term, ...],
+        a: Rows,
+        b: Rows,
+        dtype: np.dtype,
+        repeats: Repeats | None = None,
+        absent: Callable[[slice, slice], Any] | None = None,
+    ) -> None:
+        self.a, self.b, self.repeats, self.absent = a, b, repeats, absent
+        self.kernels, self.look_up = [kernels(term) for term in terms], kernels(_looked_up)
+        self.values, self.context = a.values.astype(dtype, copy=False), a.context.astype(dtype)
+        lines = len(repeats.values) * len(terms) if repeats else int(a.grid[-1])
         self.width = int(np.clip(PANEL_BYTES // (lines * dtype.itemsize) // 64 * 64, 128, 256))
-        height = TILE_BYTES // (len(a.grid) * count * self.width * dtype.itemsize)
-        height = int(np.clip(height, 1, len(a.cuts)))
-        self.tile = aligned((len(a.grid), height, count, self.width), dtype)
-        self.table = aligned((count, len(repeats.values) if repeats else 0, self.width), dtype)
+        height = TILE_BYTES // (len(a.grid) * len(terms) * self.width * dtype.itemsize)
+        height = int(np.clip(height, 1, TILE_ROWS))
+        self.tile = aligned((len(a.grid), height, len(terms), self.width), dtype)
+        self.table = aligned((len(terms), len(repeats.values) if repeats else 0, self.width), dtype)
+        self.fills = np.zeros((2, height, self.width), dtype)
+        edges = _slab_edges(a)
+        self.slabs = cuts_at(a.cuts[:, 0], a.cuts[:, -1], a.features, edges)
+        self.points = np.searchsorted(a.grid, edges)
 
-    def strip(self, left: int, right: int, rows: int) -> Iterator[tuple[int, int, np.ndarray]]:
-        """(top, bottom, sums[grid point, row − top, term, column − left]) down the first rows."""
-        a, height = self.a, self.tile.shape[1]
+    def strip(self, left: int, right: int, rows: int) -> Strip:
         lines, line_of = self._panel(left, right)
         if self.repeats:
-            features, values, of_entry = self.repeats
-            for term, table in zip(self.terms, self.table, strict=True):
-                _kernels(term).tabulate(values, line_of[features], lines, table)
-            jobs = [(_looked_up, of_entry, table) for table in self.table]
+            features, values, places = self.repeats
+            own = values.astype(lines.dtype), self.context[features], line_of[features]
+            for each, table in zip(self.kernels, self.table, strict=True):
+                each.tabulate(*own, lines, table)
+            jobs = [(self.look_up.add, table) for table in self.table]
+            line_of = np.arange(len(features), dtype=np.uint32)
         else:
-            of_entry = line_of[a.features[: a.cuts[rows - 1, -1]]]
-            jobs = [(term, of_entry, lines) for term in self.terms]
-        for top in range(0, rows, height):
-            bottom = min(top + height, rows)
-            for t, (term, of_entry, source) in enumerate(jobs):
-                _kernels(term).add(a.values, of_entry, a.cuts[top:bottom], source, self.tile, t)
+            places, jobs = self.a.features, [(each.add, lines) for each in self.kernels]
+        for top in range(0, rows, self.tile.shape[1]):
+            bottom = min(top + self.tile.shape[1], rows)
+            if self.absent:
+                fills = self.absent(slice(top, bottom), slice(left, right))
+                self.fills[:, : bottom - top, : right - left] = fills
+            own = self.values, places, self.context, self.slabs[top:bottom], self.points  # type: ignore[assignment]
+            for t, (add, source) in enumerate(jobs):
+                add(*own, source, line_of, self.fills, self.tile, t)
             yield top, bottom, self.tile
 
     def _panel(self, left: int, right: int) -> tuple[np.ndarray, np.ndarray]:
         """Rows of `b`, transposed. Only features that they hold get a line; line 0 is empty."""
         b = self.b
-        line_of = np.zeros(b.grid[-1], np.uint32)
-        line_of[b.features[b.cuts[left, 0] : b.cuts[right - 1, -1]]] = 1
-        held = np.flatnonzero(line_of)
-        line_of[held] = np.arange(1, len(held) + 1)
-        lines = aligned((len(held) + 1, self.width), b.values.dtype)
+        line_of = _number_lines(b.features[b.cuts[left, 0] : b.cuts[right - 1, -1]], b.grid[-1])
+        lines = aligned((int(line_of.max()) + 1, self.width), self.tile.dtype)
         _transpose(b.values, b.features, b.cuts[left:right], line_of, lines)
         return lines, line_of
 
 
+def _slab_edges(rows: Rows) -> np.ndarray:
+    """The grid, with more edges in its long gaps, so that a slab of the panel stays in the cache."""
+    sample = rows.features[:: 1 + len(rows.features) // 20_011]
+    count = len(rows.features) // (len(rows.cuts) * SLAB_ENTRIES)
+    edges = np.sort(sample)[np.arange(1, count) * len(sample) // max(count, 1)].astype(np.int64)
+    gaps = [(low, high) for low, high in pairwise([0, *rows.grid]) if high - low > 2 * SLAB_ENTRIES]
+    return np.unique(
+        np.concatenate([rows.grid, *(edges[(a < edges) & (edges < b)] for a, b in gaps)])
+    )
+
+
 def _looked_up(x: float, y: float) -> float:
     return y
+
+
+@kernel
+def _number(
+    features: np.ndarray, values: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Number the distinct entries through a hash table, giving up at `most`."""
+    bits, odd = values.view(np.uint64), np.uint64(0x9E3779B97F4A7C15)
+    size = int(np.log2(most + 1)) + 2
+    slots, firsts, count = np.zeros(1 << size, np.int32), np.empty(most + 1, np.int64), 0
+    numbers = np.empty(len(values), np.uint32)
+    for entry in range(len(values)):
+        mixed = (bits[entry] ^ (bits[entry] >> np.uint64(32))) * odd + features[entry]
+        slot = np.int64(mixed * odd >> np.uint64(64 - size))
+        while slots[slot]:
+            first = firsts[slots[slot] - 1]
+            if bits[first] == bits[entry] and features[first] == features[entry]:
+                break
+            slot = (slot + 1) & (len(slots) - 1)
+        else:
+            if count == most:
+                break
+            firsts[count] = entry
+            slots[slot] = count = count + 1
+        numbers[entry] = slots[slot] - 1
+    return features[firsts[:count]], values[firsts[:count]], numbers
+
+
+@kernel
+def _number_lines(features: np.ndarray, width: int) -> np.ndarray:
+    line_of, count = np.zeros(width, np.uint32), 0
+    for feature in features:
+        line_of[feature] = 1
+    for feature in range(width):
+        count += line_of[feature]
+        line_of[feature] *= count
+    return line_of
 
 
 @kernel
@@ -104,60 +171,99 @@ def _transpose(
     lines: np.ndarray,
 ) -> None:
     for column in range(len(cuts)):
-        for entry in range(cuts[column, 0], cuts[column, -1]):
+        for entry in range(np.uint64(cuts[column, 0]), np.uint64(cuts[column, -1])):
             lines[line_of[features[entry]], column] = values[entry]
 
 
-class _Kernels(NamedTuple):
+class Kernels(NamedTuple):
     add: Callable[..., None]
     tabulate: Callable[..., None]
 
 
-@cache
-def _kernels(term: Term) -> _Kernels:
-    term, source = inline(term), fingerprint("measures")
+def with_all_arguments(term: Term) -> Term:
+    """term(x, y, c, u, v), whichever of those a term takes."""
 
-    @kernel
+    def plain(x: float, y: float, c: float, u: float, v: float) -> float:
+        return term(x, y)
+
+    def in_context(x: float, y: float, c: float, u: float, v: float) -> float:
+        return term(x, y, c)
+
+    def filled(x: float, y: float, c: float, u: float, v: float) -> float:
+        return term(x, y, u, v)
+
+    return {2: plain, 3: in_context, 4: filled}[term.__code__.co_argcount]
+
+
+@once
+def kernels(name: str, declared: Term) -> Kernels:
+    term, in_context = compilable(with_all_arguments(declared)), declared.__code__.co_argcount == 3
+
+    @variant(name)
     def add(
         values: np.ndarray,
-        line_of: np.ndarray,
-        cuts: np.ndarray,
+        places: np.ndarray,
+        context: np.ndarray,
+        slabs: np.ndarray,
+        points: np.ndarray,
         lines: np.ndarray,
+        line_of: np.ndarray,
+        fills: np.ndarray,
         out: np.ndarray,
         t: int,
     ) -> None:
-        _ = source  # Numba's cache key covers a closure's values, but not other files.
-        width = lines.shape[1]
-        for k in range(cuts.shape[1] - 1):
-            for r in range(len(cuts)):
-                for c in range(width):
-                    out[k, r, t, c] = out[k - 1, r, t, c] if k else 0
-                p, end = cuts[r, k], cuts[r, k + 1]
-                while p + 4 <= end:  # Loads and stores are the limit, so share them.
-                    x0, x1, x2, x3 = values[p], values[p + 1], values[p + 2], values[p + 3]
-                    f0, f1, f2, f3 = line_of[p], line_of[p + 1], line_of[p + 2], line_of[p + 3]
-                    for c in range(width):
-                        out[k, r, t, c] = (
-                            out[k, r, t, c]
-                            + term(x0, lines[f0, c])
-                            + term(x1, lines[f1, c])
-                            + term(x2, lines[f2, c])
-                            + term(x3, lines[f3, c])
+        width, one = lines.shape[1], np.uint64(1)
+        for slab, k in enumerate(points):
+            for r in range(len(slabs)):
+                if slab == 0 or points[slab - 1] != k:
+                    for j in range(width):
+                        out[k, r, t, j] = out[k - 1, r, t, j] if k else 0
+                start, end = slabs[r, slab], slabs[r, slab + 1]
+                rest = end - (end - start) % 4
+                for first in range(start, rest, 4):  # Loads and stores are the limit: share them.
+                    p0 = np.uint64(first)
+                    p1, p2, p3 = p0 + one, p0 + one + one, p0 + one + one + one
+                    x0, x1, x2, x3 = values[p0], values[p1], values[p2], values[p3]
+                    f0, f1, f2, f3 = places[p0], places[p1], places[p2], places[p3]
+                    l0, l1, l2, l3 = line_of[f0], line_of[f1], line_of[f2], line_of[f3]
+                    c0 = c1 = c2 = c3 = x0
+                    if in_context:
+                        c0, c1, c2, c3 = context[f0], context[f1], context[f2], context[f3]
+                    for j in range(width):
+                        u, v = fills[0, r, j], fills[1, r, j]
+                        out[k, r, t, j] = (
+                            out[k, r, t, j]
+                            + term(x0, lines[l0, j], c0, u, v)
+                            + term(x1, lines[l1, j], c1, u, v)
+                            + term(x2, lines[l2, j], c2, u, v)
+                            + term(x3, lines[l3, j], c3, u, v)
                         )
-                    p += 4
-                for entry in range(p, end):
-                    x, f = values[entry], line_of[entry]
-                    for c in range(width):
-                        out[k, r, t, c] += term(x, lines[f, c])
+                for p in range(np.uint64(rest), np.uint64(end)):
+                    x, line = values[p], line_of[places[p]]
+                    c = context[places[p]] if in_context else x
+                    for j in range(width):
+                        out[k, r, t, j] += term(
+                            x, lines[line, j], c, fills[0, r, j], fills[1, r, j]
+                        )
 
-    @kernel
+    @variant(name)
     def tabulate(
-        values: np.ndarray, line_of: np.ndarray, lines: np.ndarray, table: np.ndarray
+        values: np.ndarray,
+        context: np.ndarray,
+        line_of: np.ndarray,
+        lines: np.ndarray,
+        table: np.ndarray,
     ) -> None:
-        _ = source
         for entry in range(len(values)):
-            x, f = values[entry], line_of[entry]
-            for c in range(lines.shape[1]):
-                table[entry, c] = term(x, lines[f, c])
+            x, c, line = values[entry], context[entry], line_of[entry]
+            for j in range(lines.shape[1]):
+                table[entry, j] = term(x, lines[line, j], c, x, x)
 
-    return _Kernels(add, tabulate)
+    return Kernels(add, tabulate)
+
+
+def against_absent(term: Term, rows: Rows) -> np.ndarray:
+    """term(x, 0, c) for each entry x."""
+    out, zeros = np.empty((len(rows.values), 1)), np.zeros(len(rows.values), np.uint32)
+    kernels(term).tabulate(rows.values, rows.context[rows.features], zeros, np.zeros((1, 1)), out)
+    return out[:, 0]

@@ -1,6 +1,6 @@
 """Small multiples: a panel of rates for each author.
 
-All panels share one Matplotlib axes, since making an axes for each takes most of a short job's time.
+All panels share one Matplotlib axes, since an axes for each would take most of a short job's time.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,9 +24,11 @@ def panels(
     """Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1."""
     columns = min(len(titles), 5 if len(titles) > 12 else 4 if len(titles) > 6 else 3)
     rows = -(-len(titles) // columns)
-    height = rows * (2.2 if columns < 4 else 1.5) + 1.0
+    height = (
+        rows * (2.2 if columns < 4 else 1.5) + 0.45 + (legend := 0.2 + 0.18 * -(-len(series) // 5))
+    )
     figure = Figure((WIDTH, height))
-    axes = figure.add_axes((0.075, 0.3 / height, 0.915, 1 - 0.95 / height))
+    axes = figure.add_axes((0.075, 0.3 / height, 0.915, 1 - (0.35 + legend) / height))
     row, column = np.divmod(np.arange(len(titles)), columns)
     left, bottom = column * _GAP_X, -row * _GAP_Y
 
@@ -51,7 +53,7 @@ def panels(
         axes.text(x0, y0 + 1.09, label(title, 110 // columns), weight="bold", size=8.5)
     axes.set(xlim=(-0.03, columns * _GAP_X - 0.05), ylim=(bottom[-1] - 0.25, 1.25))
     axes.set_axis_off()
-    figure.legend(loc="upper center", ncols=min(len(series), 6))
+    figure.legend(loc="upper center", ncols=min(len(series), 5))
     figure.supxlabel(x_label, size=9, y=0.1 / height)
     figure.supylabel("Fragments attributed correctly (TPR)" if rows > 1 else "TPR", size=9, x=0.005)
     return figure

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 WIDTH = 9.6  # Inches.
 # Okabe and Ito's colours, which stay apart under colour blindness.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777")
-MARKERS = "os^Dv<P"
+MARKERS = "os^Dv<PX>"
 _STYLE: Any = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
@@ -51,4 +51,4 @@ def label(name: str, most: int = 28) -> str:
 
 def spaced(count: int, most: int) -> Sequence[int]:
     """The places of at most `most` evenly spaced ticks among `count`."""
-    return np.arange(0, count, -(-count // most)).tolist()  # type: ignore[no-any-return]
+    return np.arange(0, count, -(-count // most)).tolist()

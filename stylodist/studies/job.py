@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from stylodist.errors import StylodistError, unknown_name
@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     import pandas as pd
     import pyarrow as pa
 
+    from stylodist.engine.arrays import Sink, Tiled
+
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+PATH: Any = {"format": "path"}
+
+
+def path_field(description: str, default: Any = ..., **options: Any) -> Any:
+    """A setting that names a file or folder, which a job file gives relative to itself."""
+    return Field(default, description=description, json_schema_extra=PATH, **options)
 
 
 class Settings(BaseModel):
@@ -26,7 +34,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     # These say where a job runs, not what it finds, so they are not saved with its results.
-    out: Location | None = Field(None, exclude=True, description="the folder for the results")
+    out: Location | None = path_field("the folder for the results", None, exclude=True)
     overwrite: bool = Field(
         False, exclude=True, description="write into a folder that holds other results or files"
     )
@@ -41,35 +49,29 @@ class Settings(BaseModel):
         description="threads on this computer (default: all cores)",
     )
     device: Literal["auto", "cpu", "gpu"] = Field(
-        "auto", exclude=True, description="what computes the distances"
+        "auto",
+        exclude=True,
+        description="what computes the distances; auto takes a GPU if there is one",
     )
     quiet: bool = Field(False, exclude=True, description="show no progress")
     seed: int = Field(0, ge=0, lt=2**63, description="the seed for resampling")
 
-    @field_validator("device")
-    @classmethod
-    def _has_device(cls, device: str) -> str:
-        if device == "gpu":
-            raise ValueError("this version of stylodist computes on the CPU only.")
-        return device
-
     @classmethod
     def ordered_fields(cls) -> dict[str, FieldInfo]:
         """The job's own settings, with the required ones first, and then the shared ones."""
-        names = sorted(
-            cls.model_fields,
-            key=lambda name: (
-                not cls.model_fields[name].is_required(),
-                name in Settings.model_fields,
-            ),
-        )
+        fields = cls.model_fields
+
+        def order(name: str) -> tuple[bool, int]:
+            bases = sum(name in getattr(base, "model_fields", ()) for base in cls.__mro__)
+            return not fields[name].is_required(), bases
+
+        names = sorted(fields, key=order)
         return {name: cls.model_fields[name] for name in names}
 
     @classmethod
     def paths(cls) -> set[str]:
         """The settings that name a file or a folder."""
-        fields = cls.model_fields.items()
-        return {name for name, info in fields if info.annotation in (Path, Location | None)}
+        return {name for name, info in cls.model_fields.items() if info.json_schema_extra == PATH}
 
     def saved(self) -> dict[str, Any]:
         values = self.model_dump(mode="json", exclude_none=True)
@@ -93,7 +95,19 @@ class Settings(BaseModel):
 
 
 @dataclass(frozen=True)
+class LazyMatrix:
+    name: str
+    rows: list[str]
+    columns: list[str]
+    tiled: "Tiled"
+    fill: Callable[["Sink"], dict[str, "pd.DataFrame"]]
+    """Compute every tile into a sink, and return the tables that come from them."""
+    explain: Callable[[str, str], "pd.DataFrame"] | None = None
+
+
+@dataclass(frozen=True)
 class Outcome:
     settings: Settings  # With every choice that was left to the job filled in.
     tables: dict[str, "pd.DataFrame"]
     large_tables: dict[str, Callable[[], Iterator["pa.RecordBatch"]]] = field(default_factory=dict)
+    matrix: LazyMatrix | None = None

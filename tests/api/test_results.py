@@ -59,9 +59,12 @@ def test_paths_are_relative_to_the_job_file(corpus, tmp_path):
     assert stylodist.run(tmp_path / "my.toml", lengths=300).folder == tmp_path / "o"
 
 
-def test_a_folder_of_format_1_opens(tmp_path):
-    result = stylodist.load(Path(__file__).parent / "format-1")
-    assert (len(result.tpr), len(result.neighbours)) == (4, 16)
+@pytest.mark.parametrize(
+    ("kind", "shape"), [("sweep", (16, 10)), ("distances", (4, 4)), ("features", (4, 5))]
+)
+def test_a_folder_of_format_1_opens(tmp_path, kind, shape):
+    result = stylodist.load(Path(__file__).parent / "format-1" / kind)
+    assert (result.neighbours if kind == "sweep" else result.compute()).shape == shape
     assert "report.html" in {path.name for path in result.save(tmp_path / "copy").iterdir()}
 
 

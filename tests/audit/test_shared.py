@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from stylodist.audit.shared import groups_of
 from stylodist.corpus.folder import open_corpus
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.engine import reading
@@ -10,8 +11,9 @@ from tests.corpora import invented, write
 
 def groups(folder, **rules):
     texts = open_corpus(folder).texts
-    counted = reading.count_corpus(Embedded(2), texts, Tokenizer(**rules), quiet=True)
-    return counted.groups, texts
+    runner = Embedded(2)
+    tokenised = reading.tokenise_corpus(runner, texts, Tokenizer(**rules), quiet=True)
+    return groups_of(len(texts), reading.find_links(runner, tokenised)), texts
 
 
 def test_shared_text_joins_works_transitively(tmp_path, monkeypatch):

@@ -10,5 +10,5 @@ from stylodist.counting.fragments import cut
 def test_fragments_start_every_step_and_drop_the_tail(length, overlap, step):
     sizes = [2000, 0, length - 1, length]
     expected = [(t, s) for t, n in enumerate(sizes) for s in range(0, n - length + 1, step)]
-    _, texts, starts = cut(np.array(sizes), length, overlap)
+    texts, starts, *_ = cut(np.array(sizes), length, overlap)
     assert list(zip(texts, starts, strict=True)) == expected

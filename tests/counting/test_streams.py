@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylodist.counting import vocabulary
+from stylodist.counting.families import Family
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer
 from tests import reference
@@ -53,7 +54,7 @@ def test_whitespace_takes_tokens_as_they_stand():
 @settings(max_examples=200)
 @given(st.lists(st.text("aAbßяЯé'’ -,1\n"), min_size=1, max_size=4))
 def test_texts_in_a_batch_equal_a_regular_expression(texts):
-    words, ids, offsets = tokenise(texts, Tokenizer())
+    words, ids, offsets, _ = tokenise(texts, Tokenizer())
     found = [words.take(ids[offsets[t] : offsets[t + 1]]).to_pylist() for t in range(len(texts))]
     assert found == [reference.letters(text) for text in texts]
     assert len(set(words.to_pylist())) == len(words)
@@ -68,7 +69,8 @@ def test_composition_changes_nothing(text, punctuation):
 
 def test_vocabulary_ties_are_in_code_point_order():
     streams = [tokenise([text], Tokenizer()) for text in ("z 𐐨 é ｚ b b", "a z c c c")]
-    space, ranks = vocabulary.fit([vocabulary.tally(stream) for stream in streams])
+    tallies = [vocabulary.tally(stream, Family()) for stream in streams]
+    (space, *_), ranks = vocabulary.fit(tallies, vocabulary.Selection(), Family())
     assert space.tokens.to_pylist() == ["c", "b", "z", "a", "é", "ｚ", "𐐨"]
     assert list(space.totals) == [3, 2, 2, 1, 1, 1, 1]
     assert list(ranks[1][streams[1].ids]) == [3, 2, 0, 0, 0]

@@ -7,6 +7,7 @@ from distributed import Client, LocalCluster
 
 import stylodist
 from stylodist.engine import neighbours, reading
+from stylodist.engine.runner import Embedded
 from tests import reference
 
 JOB = {"lengths": [700, 1500], "mfw": [50, 301, 1000], "quiet": True}
@@ -57,7 +58,7 @@ def test_a_cluster_of_processes_equals_scipy_and_threads(sweep, cluster, address
     embedded = sweep()
     divide_finely(monkeypatch)
     with monkeypatch.context() as patch:
-        patch.setattr(dask, "compute", None)  # Nothing may run here.
+        patch.setattr(Embedded, "each", None)  # Nothing may run here.
         result = sweep(scheduler=cluster.scheduler_address)
     reference.check_sweep(result, reference.read(addresses))
     assert_same(result, embedded)

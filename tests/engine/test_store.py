@@ -17,7 +17,7 @@ def searched(monkeypatch):
     """The measures that are computed, task by task."""
     names, search = [], neighbours.search
 
-    def watch(*blocks, work):
+    def watch(*blocks, work, scan):
         names.extend(measure.name for measure in work.measures)
         return search(*blocks, work=work)
 

@@ -50,5 +50,7 @@ def test_the_screen_holds_the_divergence(pairs, factor):
 
 def test_column_statistics_pass_the_range_of_int64():
     rows = 4_000_000
-    columns = Columns(rows, np.array([rows * 50_000]), np.array([rows * (50_000**2 + 1000**2)]), 0)
+    columns = Columns(
+        rows, np.array([rows * 50_000]), np.array([rows * (50_000**2 + 1000**2)]), 0, 0
+    )
     assert columns.spread()[0] / rows == pytest.approx(1000, rel=1e-6)

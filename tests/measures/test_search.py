@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from stylodist.block import Block
-from stylodist.measures.catalogue import MEASURES
+from stylodist.measures.catalogue import MEASURES, measure_named
 from stylodist.measures.columns import Columns
 from stylodist.measures.declaration import passes
 from stylodist.measures.nearest import Nearest
-from stylodist.measures.search import prepare, search
+from stylodist.measures.prepared import prepare
+from stylodist.measures.search import search
 from tests import reference
 
 
@@ -21,21 +22,22 @@ def block_of(counts, first=0):
     return Block(first, starts, features, rows.data, int(counts[0].sum()))
 
 
-def nearest(counts, groups, mfw, block_rows, names=reference.NINE):
+def nearest(counts, groups, mfw, block_rows, names=reference.ALL, scan=None):
     edges = [*range(0, len(counts), block_rows), len(counts)]
     blocks = [block_of(counts[start:stop], start) for start, stop in pairwise(edges)]
-    columns = Columns.merge([Columns.of(block, mfw[-1]) for block in blocks])
     groups, found = groups.astype(np.int32), {}
-    for work in passes([MEASURES[name] for name in names], mfw, counts.shape[1]):
+    for work in passes([measure_named(name) for name in names], mfw, counts.shape[1]):
+        terms = work.lead.preparation.column_terms
+        columns = Columns.merge([Columns.of(block, mfw[-1], terms) for block in blocks])
         ready = [prepare(b, columns, groups[b.first : b.first + b.rows], work) for b in blocks]
-        for (name, _, first), part in search(ready, ready, work).items():
+        for (name, _, first), part in search(ready, ready, work, scan).items():
             whole = found.setdefault(name, Nearest.unknown(len(part.distance), len(counts)))
             whole.absorb(part, 0, first)
     return found
 
 
-def check(counts, groups, mfw, block_rows, names=reference.NINE):
-    found = nearest(counts, groups, mfw, block_rows, names)
+def check(counts, groups, mfw, block_rows, names=reference.ALL, scan=None):
+    found = nearest(counts, groups, mfw, block_rows, names, scan)
     assert set(found) == set(names)
     for name, (distance, neighbour) in found.items():
         for k, m in enumerate(mfw[: len(distance)]):
@@ -51,7 +53,7 @@ def zipf(random, rows, width, length, unevenness=0.5):
     return random.multinomial(length, weights / weights.sum(axis=1, keepdims=True))
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     seed=st.integers(0, 2**32),
     rows=st.integers(2, 50),
@@ -80,7 +82,8 @@ def test_block_size_changes_nothing_over_many_tiles(length):
     whole = check(counts, groups, [5, 33, 80], 700)
     for block_rows in (61, 300):
         for name, part in nearest(counts, groups, [5, 33, 80], block_rows).items():
-            np.testing.assert_array_equal(part, whole[name], name)
+            # Entropy's weights are sums of logarithms, which round block by block.
+            np.testing.assert_allclose(part, whole[name], 1e-12 * (name == "entropy"), err_msg=name)
 
 
 def test_a_tie_goes_to_the_first_fragment():

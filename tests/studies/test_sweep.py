@@ -23,7 +23,7 @@ def test_mfw_beyond_the_vocabulary_is_clipped(corpus):
     result = stylodist.sweep(corpus, **SMALL | {"mfw": [50, 9000, 10_000]})
     size = len(reference.vocabulary(reference.read(corpus)))
     assert list(result.tpr.mfw.dropna().unique()) == [50, size]
-    assert f"{size} distinct words" in findings(result, "mfw-clipped")
+    assert f"only {size} distinct words" in findings(result, "mfw-clipped")
     reference.check_sweep(result, reference.read(corpus))
 
 

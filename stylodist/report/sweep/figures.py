@@ -9,19 +9,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from stylodist.report.grid import labelled_grid
 from stylodist.report.panels import panels
 from stylodist.report.style import COLOURS, MARKERS, WIDTH, label, spaced
 
 LENGTH, MFW = "Fragment length (words)", "Most frequent words (MFW)"
 _FAMILIES = ("Manhattan", "Cosine", "Spearman", "JSD", "Soergel", "Labbé")
-_DASHES = ("-", "--", ":", "-.")
+_DASHES = ("-", "--", ":")
 
 
-def _look(family: str) -> dict[str, Any]:
+def _look(family: str, families: Iterable[str]) -> dict[str, Any]:
+    """The paper's families keep their colours from one report to the next."""
     if family == "all":
         return {"color": "black", "marker": "*", "label": "any family", "linestyle": ":"}
-    number = _FAMILIES.index(family) if family in _FAMILIES else len(_FAMILIES)
-    return {"color": COLOURS[number], "marker": MARKERS[number], "label": family}
+    number = list(dict.fromkeys([*_FAMILIES, *families])).index(family)
+    turn, place = divmod(number, len(COLOURS))
+    look = {"color": COLOURS[place], "marker": MARKERS[number % len(MARKERS)], "label": family}
+    return look | {"linestyle": _DASHES[2 * turn % 3]}
 
 
 def _unit(values: Iterable[float], log: bool = False) -> np.ndarray:
@@ -44,7 +48,7 @@ def _by_length(axes: Axes, comparison: pd.DataFrame, column: str, gap: float) ->
     lengths, families = comparison.length.unique(), comparison.family.unique()
     x = _unit(lengths, log=True)
     for number, family in enumerate(families):
-        rows, look = comparison[comparison.family == family], _look(family)
+        rows, look = comparison[comparison.family == family], _look(family, families)
         own = x if len(x) > 1 else x + 0.1 * (number - (len(families) - 1) / 2)
         axes.plot(own, rows[column], **look)
         if f"{column}_low" in rows and (family == "all" or len(x) == 1):
@@ -66,8 +70,9 @@ def mean_tpr(comparison: pd.DataFrame) -> Figure:
     pair[0].set(ylabel="Mean TPR", ylim=(max(pair[0].get_ylim()[0], -0.01), 1.01))
     pair[0].yaxis.set(major_formatter=PercentFormatter(1, 0))
     pair[0].yaxis.set(major_locator=MaxNLocator(7, steps=[1, 2, 5, 10]))
-    figure.legend(*pair[0].get_legend_handles_labels(), loc="upper center", ncols=8)
-    figure.subplots_adjust(0.07, 0.12, 0.985, 0.84, wspace=0.07)
+    figure.legend(*pair[0].get_legend_handles_labels(), loc="upper center", ncols=7)
+    top = 0.89 - 0.045 * -(-comparison.family.nunique() // 7)
+    figure.subplots_adjust(0.07, 0.12, 0.985, top, wspace=0.07)
     return figure
 
 
@@ -121,7 +126,9 @@ def tpr_by_mfw(tpr: pd.DataFrame, authors: Sequence[str]) -> Figure:
         # A family's last measure is its standardised one, which gets the solid line.
         for number, measure in reversed(list(enumerate(rows.measure.unique()[::-1]))):
             rates = rows[rows.measure == measure].pivot(index="author", columns="mfw", values="tpr")
-            look = _look(str(family)) | {"label": measure, "linestyle": _DASHES[number % 4]}
+            look = _look(str(family), tpr.family.unique()) | {"label": measure}
+            if number:
+                look["linestyle"] = "--" if look["linestyle"] == "-" and number == 1 else "-."
             look |= {"marker": ""} if len(grid) > 8 else {"fillstyle": "none" if number else "full"}
             series.append((rates.loc[list(authors)].to_numpy(), look))
     x = _unit(grid)
@@ -132,7 +139,9 @@ def tpr_by_length(by_author: pd.DataFrame, authors: Sequence[str]) -> Figure:
     lengths, series = by_author.length.unique(), []
     for family, rows in by_author[by_author.family != "all"].groupby("family", sort=False):
         rates = rows.pivot(index="author", columns="length", values="best")
-        series.append((rates.reindex(authors).to_numpy(), _look(str(family))))
+        series.append(
+            (rates.reindex(authors).to_numpy(), _look(str(family), by_author.family.unique()))
+        )
     x = _unit(lengths, log=True)
     return panels(authors, x, _ticks(x, lengths, 0.28), series, LENGTH)
 
@@ -164,32 +173,16 @@ def confusion_matrix(confusion: pd.DataFrame, authors: Sequence[str]) -> Figure:
     )
     counts, unscored = counts.loc[list(authors)], counts.columns.difference(list(authors))
     columns = [*authors, *(unscored if len(unscored) <= 10 else ())]
-    cells, names = (
-        counts.reindex(columns=columns, fill_value=0).to_numpy(),
-        list(map(label, columns)),
-    )
+    cells = counts.reindex(columns=columns, fill_value=0).to_numpy()
     totals = counts.to_numpy().sum(axis=1)
     if (others := totals - cells.sum(axis=1)).any():
-        cells, names = np.c_[cells, others], [*names, "(others)"]
+        cells, columns = np.c_[cells, others], [*columns, "(others)"]
     shares = cells / totals[:, None]
-
-    margin = 0.55 + 0.085 * max(map(len, names))
-    cell = min(0.5, (WIDTH - margin - 1.1) / len(names))
-    size = np.array([cell * len(names), cell * len(authors)])
-    whole = size + (margin + 1.1, margin + 0.15)
-    figure = Figure(tuple(whole))
-    axes = figure.add_axes((*(margin / whole), *(size / whole)))
-    image = axes.imshow(shares, "Blues", vmin=0, vmax=1, interpolation="none")
-    font = min(9, 55 * cell)
-    axes.set_xticks(range(len(names)), names, rotation=90, size=font)
-    axes.set_yticks(range(len(authors)), names[: len(authors)], size=font)
+    colours = {"cmap": "Blues", "vmin": 0, "vmax": 1, "format": PercentFormatter(1)}
+    axes = labelled_grid(shares, authors, columns, "Fragments", **colours)
     axes.set(xlabel="Attributed to", ylabel="Written by")
-    for row, column in np.argwhere(shares >= (0.005 if cell > 0.2 else np.inf)):
+    for row, column in np.argwhere(shares >= (0.005 if len(columns) <= 32 else np.inf)):
         share = shares[row, column]
         colour = "white" if share > 0.55 else "black"
         axes.text(column, row, f"{100 * share:.0f}", ha="center", va="center", color=colour, size=7)
-    bar = figure.add_axes(
-        (1 - 0.95 / whole[0], margin / whole[1], 0.14 / whole[0], size[1] / whole[1])
-    )
-    figure.colorbar(image, bar, format=PercentFormatter(1), label="Fragments")
-    return figure
+    return axes.figure

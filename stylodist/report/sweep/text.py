@@ -27,8 +27,8 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
     return Report(
         title="Which measure names the author?",
         subject=f"{corpus.texts:,} texts by {corpus.authors:,} authors, in {corpus.groups:,} groups"
-        f" that share no text; {corpus.words:,} words, {corpus.wordforms:,} wordforms.",
-        headline=f"Use {chosen.measure} on {_words(chosen.mfw)}, with fragments of"
+        f" that share no text; {corpus.words:,} words, {corpus.wordforms:,} {_kind(corpus, 'wordforms')}.",
+        headline=f"Use {chosen.measure} on {_words(chosen.mfw, corpus)}, with fragments of"
         f" {chosen.length:,} words.",
         lead=_lead(chosen, rates, tables),
         table=table,
@@ -55,8 +55,14 @@ def _length_table(
     return Table(header, rows, list(overall.length).index(chosen.length)), legend
 
 
-def _words(mfw: Any) -> str:
-    return "the whole vocabulary" if pd.isna(mfw) else f"the {mfw:,} most frequent words"
+def _kind(corpus: Any, plain: str) -> str:
+    return plain if corpus.features == "words" else f"features ({corpus.features})"
+
+
+def _words(mfw: Any, corpus: Any) -> str:
+    if pd.isna(mfw):
+        return "the whole vocabulary"
+    return f"the {mfw:,} most frequent {_kind(corpus, 'words')}"
 
 
 def _setting(row: Any) -> str:

@@ -90,7 +90,7 @@ def length_findings(
             yield Finding(
                 "unscored-author",
                 f"Not scored {where}, for want of two separate works of {length:,} words:"
-                f" {listing((layout.names[a] for a in authors), 20)}."
+                f" {listing((layout.names[a] for a in authors.tolist()), 20)}."
                 " Any fragments of theirs remain candidates.",
             )
         scored = layout.scored(length)
@@ -100,5 +100,5 @@ def length_findings(
         (shorter[1] & ~shorter[0], "Left out at lengths above their own, which texts.csv gives"),
     ):
         if texts.any():
-            names = listing((ids[t] for t in np.flatnonzero(texts)), 10)
+            names = listing((ids[t] for t in np.flatnonzero(texts).tolist()), 10)
             yield Finding("short-text", f"{why}: {names}.")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from stylodist.counting.fragments import Fragments
+from stylodist.counting.vocabulary import FeatureSpace
 from stylodist.engine.reading import Counted
 from stylodist.engine.runner import Runner, gather
 from stylodist.studies.sweep.lengths import Layout
@@ -26,11 +28,13 @@ def pick_works(layout: Layout) -> tuple[int, int, int]:
 
 
 def rank_table(
-    runner: Runner, counted: Counted, layout: Layout, ids: Sequence[str]
+    runner: Runner, counted: Counted, space: FeatureSpace, layout: Layout, ids: Sequence[str]
 ) -> pd.DataFrame:
-    words, works = counted.space.tokens[:WORDS].to_pylist(), pick_works(layout)
-    blocks = gather(runner, *(counted.text_counts(work, len(words)) for work in works))
-    first, *others = (pd.Series(b.dense(0, 1, len(words))[0]).rank(ascending=False) for b in blocks)
+    words, works = space.tokens[:WORDS].to_pylist(), pick_works(layout)
+    wholes = (Fragments.whole(layout.sizes, np.array([work])) for work in works)
+    blocks = gather(runner, *(counted.block(whole, range(1), len(words)) for whole in wholes))
+    counts = (pd.Series(block.dense(block.counts, len(words))[0]) for block in blocks)
+    first, *others = (each.rank(ascending=False) for each in counts)
     pairs = zip(("same author", "different authors"), works[1:], others, strict=True)
     return pd.concat(
         [

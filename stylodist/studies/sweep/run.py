@@ -3,90 +3,95 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import psutil
 
 from stylodist.audit import findings
-from stylodist.audit.findings import Finding
+from stylodist.audit.shared import groups_of
 from stylodist.corpus.folder import LAYOUT, Corpus, open_corpus
 from stylodist.counting.fragments import cut, fragments_per_text
-from stylodist.counting.tokenizers import Tokenizer
-from stylodist.engine.neighbours import find_neighbours
-from stylodist.engine.reading import count_corpus
-from stylodist.engine.runner import open_runner
+from stylodist.engine.devices import choose_gpu
+from stylodist.engine.neighbours import Search, find_neighbours
+from stylodist.engine.reading import find_links, fit_features, tokenise_corpus
+from stylodist.engine.runner import choose_runner
 from stylodist.engine.store import Store
 from stylodist.errors import StylodistError
-from stylodist.measures.catalogue import MEASURES
+from stylodist.measures.declaration import passes
 from stylodist.studies.job import Outcome
+from stylodist.studies.recipe import (
+    Recipe,
+    findings_table,
+    own_measures,
+    texts_table,
+    wordlist_table,
+)
 from stylodist.studies.sweep.lengths import NEED, Layout, choose_lengths, length_findings
 from stylodist.studies.sweep.pairs import rank_table
 from stylodist.studies.sweep.settings import SweepSettings
 from stylodist.studies.sweep.tables import Trial, neighbour_batches, score_tables
 
 
-def open_inputs(settings: SweepSettings) -> Corpus:
-    return open_corpus(settings.corpus)
+class Inputs(NamedTuple):
+    corpus: Corpus
+    recipe: Recipe
+    measures: dict[str, str]
+
+    def hashes(self) -> dict[str, str]:
+        return self.corpus.hashes() | self.recipe.hashes() | self.measures
 
 
-def run(settings: SweepSettings, corpus: Corpus) -> Outcome:
+def open_inputs(settings: SweepSettings) -> Inputs:
+    recipe = Recipe.of(settings)
+    return Inputs(open_corpus(settings.corpus), recipe, own_measures(settings.measures))
+
+
+def run(settings: SweepSettings, inputs: Inputs) -> Outcome:
+    corpus, recipe, _ = inputs
     texts, ids = corpus.texts, [text.id for text in corpus.texts]
     names, authors = _authors(corpus)
-    measures = [MEASURES[name] for name in settings.measures]
-    tokenizer = Tokenizer(settings.tokenizer, settings.punctuation)
-    with open_runner(settings.scheduler, settings.workers) as runner:
-        counted = count_corpus(runner, texts, tokenizer, settings.quiet)
-        layout = Layout(names, authors, counted.groups, counted.sizes)
+    measures = [recipe.convention(measure) for measure in settings.measures]
+    with choose_runner(settings.scheduler, settings.workers) as runner:
+        gpu = choose_gpu(runner, settings.device, measures)
+        tokenised = tokenise_corpus(runner, texts, recipe.tokenizer, settings.quiet)
+        links = find_links(runner, tokenised)
+        layout = Layout(names, authors, groups_of(len(texts), links), tokenised.sizes)
         lengths = choose_lengths(layout, settings.lengths, settings.overlap)
-        vocabulary = len(counted.space.tokens)
+        counted, fitted = fit_features(runner, tokenised, recipe.family, recipe.selection)
+        vocabulary = len(fitted.space.tokens)
         mfw = sorted({min(m, vocabulary) for m in settings.mfw})
         count = sum(1 if measure.whole_vocabulary else len(mfw) for measure in measures)
         _check_memory(layout, lengths, settings.overlap, count)
         cuts = [cut(layout.sizes, length, settings.overlap) for length in lengths]
-        nearest = find_neighbours(
-            runner, Store.default(), counted, cuts, measures, mfw, settings.quiet
-        )
-        ranks = rank_table(runner, counted, layout, ids)
+        works = passes(measures, mfw, vocabulary)
+        search = Search(counted, layout.groups, cuts, works, recipe.unit, gpu)
+        nearest = find_neighbours(runner, Store.default(), search, settings.quiet)
+        ranks = rank_table(runner, counted, fitted.space, layout, ids)
 
     found = [
-        *findings.shared_text(texts, counted.links, counted.groups),
-        *findings.empty_texts(texts, counted.sizes),
+        *recipe.findings(fitted, settings.mfw[-1]),
+        *findings.shared_text(texts, links, layout.groups),
+        *findings.empty_texts(texts, layout.sizes),
         *findings.skipped_files(corpus.skipped),
         *length_findings(layout, ids, settings.lengths or (), lengths),
     ]
-    if settings.mfw[-1] > vocabulary:
-        message = (
-            f"The corpus has {vocabulary:,} distinct words, so larger MFW values were clipped."
-        )
-        found.insert(0, Finding("mfw-clipped", message))
+    sizes = {
+        "authors": len(names),
+        "texts": len(texts),
+        "groups": layout.groups.max() + 1,
+        "words": layout.sizes.sum(),
+        "wordforms": fitted.distinct,
+        "features": settings.features,
+    }
     trials = [Trial(layout, f, mfw, {m: nearest[f.length, m.name] for m in measures}) for f in cuts]
-    words = counted.space.tokens[: mfw[-1]]
     tables = score_tables(trials, settings.seed) | {
-        "corpus": pd.DataFrame(
-            {
-                "authors": [len(names)],
-                "texts": len(texts),
-                "groups": counted.groups.max() + 1,
-                "words": counted.sizes.sum(),
-                "wordforms": vocabulary,
-            }
-        ),
-        "texts": pd.DataFrame(
-            {
-                "text": ids,
-                "author": [text.author for text in texts],
-                "work": [text.work for text in texts],
-                "group": counted.groups.astype(np.int64),
-                "words": counted.sizes,
-                "encoding": counted.encodings,
-            }
-        ),
-        "wordlist": pd.DataFrame(
-            {"word": words.to_pylist(), "count": counted.space.totals[: len(words)]}
-        ),
+        "corpus": pd.DataFrame([sizes]),
+        "texts": texts_table(corpus, tokenised, layout.groups),
+        "wordlist": wordlist_table(fitted.space, mfw[-1]),
         "ranks": ranks,
-        "findings": pd.DataFrame(found, columns=Finding._fields, dtype="str"),
+        "findings": findings_table(found),
     }
     resolved = settings.model_copy(update={"lengths": settings.lengths or tuple(lengths)})
     return Outcome(resolved, tables, {"neighbours": partial(neighbour_batches, trials, ids)})

@@ -1,38 +1,46 @@
 """The settings of a sweep."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
-from stylodist.errors import unknown_name
+from stylodist.studies.counting_settings import CountingSettings, MeasureName, to_measure
 from stylodist.studies.grids import Grid
-from stylodist.studies.job import Location, Settings
+from stylodist.studies.job import Location, path_field
 
 
-def _measure_names(given: object) -> tuple[str, ...]:
+def _measures(given: object) -> list[Any]:
     """In the catalogue's order, which breaks ties between settings."""
-    from stylodist.measures.catalogue import MEASURES
+    from stylodist.measures.catalogue import MEASURES, PAPER
 
+    sets: dict[Any, Any] = {"paper": PAPER, "all": MEASURES.values()}
     parts = given.split(",") if isinstance(given, str) else given
-    if not isinstance(parts, list | tuple | set) or not parts:
-        raise ValueError(f"name one or more of: {', '.join(MEASURES)}.")
-    names = [str(part).strip().lower().replace("é", "e") for part in parts]
-    if names == ["all"]:
-        return tuple(MEASURES)
-    if unknown := [name for name in names if name not in MEASURES]:
-        raise ValueError(" ".join(unknown_name("measure", name, MEASURES) for name in unknown))
-    return tuple(name for name in MEASURES if name in names)
+    chosen, problems = [], []
+    for part in parts if isinstance(parts, list | tuple | set) else [parts]:
+        try:
+            chosen += sets.get(str(part).strip().lower()) or [to_measure(part)]
+        except ValueError as error:
+            problems.append(str(error))
+    if problems or not chosen:
+        raise ValueError(" ".join(problems) or f"name one or more of: {', '.join(MEASURES)}.")
+    if len({measure.name for measure in chosen}) < len(set(chosen)):
+        raise ValueError("two different measures have the same name.")
+    place = {name: number for number, name in enumerate(MEASURES)}
+    return sorted(
+        set(chosen), key=lambda measure: (place.get(measure.name, len(place)), measure.name)
+    )
 
 
-class SweepSettings(Settings):
-    corpus: Location = Field(description="a folder of Author_Title.txt or Author/Title.txt files")
-    measures: Annotated[tuple[str, ...], BeforeValidator(_measure_names)] = Field(
-        "all",  # type: ignore[assignment]
+class SweepSettings(CountingSettings):
+    corpus: Location = path_field("a folder of Author_Title.txt or Author/Title.txt files")
+    measures: Annotated[tuple[MeasureName, ...], BeforeValidator(_measures)] = Field(
+        "paper",
         validate_default=True,
-        description="the measures to compare, such as burrows,cosine-delta",
+        description="the measures to compare: a list such as burrows,cosine-delta; paper, for the"
+        " usual nine; or all",
     )
     mfw: Grid = Field(
-        "100:3200:50",  # type: ignore[assignment]
+        "100:3200:50",
         validate_default=True,
         description="numbers of most frequent words: a list (100,500) or a range",
     )
@@ -41,17 +49,3 @@ class SweepSettings(Settings):
         description="fragment lengths in words: a list (2500,5000) or a ladder (625:7071:sqrt2)"
         " (default: a ladder that suits the corpus)",
     )
-    overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")
-    tokenizer: Literal["letters", "whitespace"] = Field(
-        "letters", description="find words as runs of letters, or take ready tokens as they stand"
-    )
-    punctuation: bool = Field(False, description="count each punctuation mark as a token")
-
-    @model_validator(mode="after")
-    def _one_way_to_tokenise(self) -> Self:
-        if self.punctuation and self.tokenizer == "whitespace":
-            raise ValueError(
-                "punctuation does not go with the whitespace tokenizer, which takes tokens as"
-                " they stand, marks included."
-            )
-        return self

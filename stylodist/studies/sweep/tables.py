@@ -155,7 +155,7 @@ def neighbour_batches(trials: Sequence[Trial], ids: Sequence[str]) -> Iterator[p
     """A row for each fragment and setting, in batches, since there may be a hundred million."""
     texts, names = pa.array(ids), pa.array([measure.name for measure in trials[0].nearest])
     for trial in trials:
-        length, text_of, start_of = trial.fragments
+        text_of, start_of, _, length = trial.fragments
         text_of, start_of, count = text_of.astype(np.int32), start_of.astype(np.int32), len(text_of)
         step = max(1, 2**20 // count)
         for number, (measure, nearest) in enumerate(trial.nearest.items()):

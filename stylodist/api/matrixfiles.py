@@ -1,0 +1,111 @@
+"""Matrices as files: CSV when small; Parquet for a large frequency table, Zarr for distances."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from stylodist.api.tablefiles import escaped, unescaped
+from stylodist.engine.arrays import Sink, Tiled, stored_matrix
+from stylodist.engine.runner import Embedded
+from stylodist.errors import StylodistError
+from stylodist.studies.job import LazyMatrix
+
+CSV_CELLS = 4_000_000
+
+
+def file_name(matrix: LazyMatrix, as_csv: bool) -> str:
+    large = ".zarr" if matrix.name == "distances" else ".parquet"
+    return matrix.name + (".csv" if as_csv or np.prod(matrix.tiled.shape) <= CSV_CELLS else large)
+
+
+@contextmanager
+def writing(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
+    tiled = matrix.tiled
+    size = np.prod(tiled.shape) * {".csv": 20, ".parquet": 1}.get(path.suffix, tiled.dtype.itemsize)
+    if size > (free := shutil.disk_usage(path.parent).free):
+        raise StylodistError(
+            f"the matrix needs {size / 1e9:,.1f} GB of disk, and {free / 1e9:,.1f} GB is free."
+        )
+    with (_zarr if path.suffix == ".zarr" else _by_rows)(matrix, path) as sink:
+        yield sink
+
+
+@contextmanager
+def _zarr(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
+    import zarr
+
+    tiled = matrix.tiled
+    array = zarr.create_array(
+        path,
+        shape=tiled.shape,
+        chunks=(len(tiled.rows[0]), len(tiled.columns[0])),
+        dtype=tiled.dtype,
+        compressors=None,  # Distances hardly compress.
+        attributes={"rows": matrix.rows, "columns": matrix.columns},
+        config={"write_empty_chunks": True},
+    )
+
+    def sink(rows: range, columns: range, values: np.ndarray) -> None:
+        array[rows.start : rows.stop, columns.start : columns.stop] = values
+
+    yield sink
+
+
+@contextmanager
+def _by_rows(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
+    """Tiles come in any order, so a band of rows waits until those above it are written."""
+    tiled, csv = matrix.tiled, path.suffix == ".csv"
+    labels, headings = (pd.Series(names, dtype="str") for names in (matrix.rows, matrix.columns))
+    if csv:
+        labels, headings = escaped(labels), escaped(headings)
+    number = pa.from_numpy_dtype(tiled.dtype)
+    schema = pa.schema([("text", pa.large_string()), *((name, number) for name in headings)])
+    waiting: dict[range, dict[int, np.ndarray]] = {rows: {} for rows in tiled.rows}
+
+    def sink(rows: range, columns: range, values: np.ndarray) -> None:
+        waiting[rows][columns.start] = values
+        while waiting and len(parts := waiting[band := next(iter(waiting))]) == len(tiled.columns):
+            lines = np.concatenate([parts[start].T for start in sorted(parts)])
+            names = pa.array(labels[band.start : band.stop], pa.large_string())
+            writer.write_table(
+                pa.Table.from_arrays([names, *np.ascontiguousarray(lines)], schema=schema)
+            )
+            del waiting[band]
+
+    with path.open("wb") as file:
+        if csv:
+            file.write(
+                pd.DataFrame(columns=schema.names).to_csv(index=False, lineterminator="\n").encode()
+            )
+            options = pa.csv.WriteOptions(include_header=False)
+            writer = pa.csv.CSVWriter(file, schema, write_options=options)
+        else:
+            writer = pq.ParquetWriter(file, schema, write_statistics=False)
+        with writer:
+            yield sink
+
+
+def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:
+    values: Any
+    if path.suffix == ".zarr":
+        import zarr
+
+        values = zarr.open_array(path, mode="r")
+        rows, columns = values.attrs["rows"], values.attrs["columns"]
+        return rows, columns, stored_matrix(Embedded(), values, values.chunks)
+    if path.suffix == ".csv":
+        frame = pd.read_csv(path, header=None, dtype="str", keep_default_na=False)
+        rows, columns = (list(unescaped(names)) for names in (frame.iloc[1:, 0], frame.iloc[0, 1:]))
+        values = frame.iloc[1:, 1:].to_numpy().astype(dtype)
+    else:
+        frame = pd.read_parquet(path).set_index("text")
+        rows, columns, values = list(frame.index), list(frame.columns), frame.to_numpy()
+    return rows, columns, stored_matrix(Embedded(), values, values.shape)

@@ -1,0 +1,122 @@
+"""A table of frequencies: CSV, Parquet, or R stylo's `table_with_frequencies.txt`."""
+
+import csv
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stylodist.corpus.text import decode, read_bytes
+from stylodist.errors import StylodistError, listing
+
+SUFFIXES = (".csv", ".tsv", ".parquet", ".csv.gz", ".tsv.gz")
+_STYLO_HEADER = re.compile(r'\s*("[^"\n]*"[ \t]*){2,}\r*\n\s*"[^"\n]*"[ \t]+[\d.]')
+FORMULA = r"'*[=+\-@\t\r]"
+"""Spreadsheets run a cell that starts like this, so stylodist writes an apostrophe before it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    texts: list[str]
+    features: list[str]
+    values: np.ndarray
+    sha256: str
+
+    def hashes(self) -> dict[str, str]:
+        return {self.name: self.sha256}
+
+
+def is_table(path: Path) -> bool:
+    if path.name.lower().endswith(SUFFIXES) and not path.is_dir():
+        return True
+    return path.is_file() and bool(_STYLO_HEADER.match(decode(read_bytes(str(path)), str(path))[0]))
+
+
+def read_table(path: Path) -> Table:
+    data = read_bytes(str(path))
+    try:
+        frame = _parquet(data) if path.suffix.lower() == ".parquet" else _delimited(data, path)
+    except StylodistError:
+        raise
+    except (ValueError, OSError, EOFError, csv.Error) as error:
+        raise StylodistError(f"cannot read {path} as a table: {str(error).strip()}") from None
+    return table_of(frame, str(path), sha256(data).hexdigest())
+
+
+def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table:
+    """From a frame with a row for each text, labelled by its index or by a first column of text."""
+    if isinstance(frame.index, pd.RangeIndex) and frame.size and frame.dtypes.iloc[0].kind == "O":
+        frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
+    if not frame.size:
+        raise StylodistError(f"{name} needs a row for each text and a column for each feature.")
+    texts, features = [str(text) for text in frame.index], [str(f) for f in frame.columns]
+    for what, labels in (("text", texts), ("feature", features)):
+        if repeated := [f"'{label}'" for label, count in Counter(labels).items() if count > 1]:
+            raise StylodistError(f"{name} has more than one {what} called {listing(repeated)}.")
+    numeric = all(dtype.kind in "fiub" for dtype in set(frame.dtypes))
+    numbers = frame if numeric else frame.apply(pd.to_numeric, errors="coerce")
+    narrow = set(numbers.dtypes) == {np.dtype(np.float32)}
+    values = numbers.to_numpy(np.float32 if narrow else np.float64)
+    if not (values.min() >= 0 and np.isfinite(values.max())):
+        row, column = np.argwhere(~((values >= 0) & np.isfinite(values)))[0]
+        raise StylodistError(
+            f"{name}: '{features[column]}' in '{texts[row]}' is '{frame.iat[row, column]}', which"
+            " is not a frequency. Every cell must be a number, 0 or more."
+        )
+    if digest is None:
+        hashed = sha256(repr((texts, features)).encode())
+        hashed.update(values.ravel("K").data)
+        digest = hashed.hexdigest()
+    return Table(Path(name).name, texts, features, values, digest)
+
+
+def _parquet(data: bytes) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(data))
+
+
+def _delimited(data: bytes, path: Path) -> pd.DataFrame:
+    if path.suffix.lower() == ".gz":
+        import gzip
+
+        data = gzip.decompress(data)
+    text = decode(data, str(path))[0]
+    stylo = bool(_STYLO_HEADER.match(text))
+    header, body, separator = _split_header(text, " \t" if stylo else ",;\t")
+    # With semicolons or tabs between the cells, a comma in a number can only be a decimal mark.
+    comma = separator != "," and re.search(rf"{separator}\"?\d+,\d", body)
+    frame = pd.read_csv(
+        io.StringIO(body), sep=separator, header=None, index_col=0, dtype={0: str},
+        keep_default_na=False, na_values=[""], decimal="," if comma else ".", low_memory=False,
+    ).dropna(how="all")  # fmt: skip
+    frame = frame.loc[:, frame.notna().any().to_numpy()[::-1].cumsum()[::-1] > 0]
+    if len(header) - frame.shape[1] not in (0, 1):  # R leaves out the first name.
+        raise ValueError(f"it has {len(header)} names over {frame.shape[1] + 1} columns.")
+    frame.columns = pd.Index(header[-frame.shape[1] :])
+    frame.index = frame.index.fillna("").str.replace(f"^'({FORMULA})", r"\1", regex=True)
+    return frame.T if stylo else frame
+
+
+def _split_header(text: str, separators: str) -> tuple[list[str], str, str]:
+    """The names, the rest, and the separator. Titles and empty rows above the names are passed."""
+    lines = re.split(r"\r*\n|\r", text, maxsplit=20)
+    rows = {
+        s: [next(csv.reader([line], delimiter=s), []) for line in lines[:20]] for s in separators
+    }
+    filled = {s: [sum(map(bool, row)) for row in rows[s]] for s in separators}
+    # The separator is the one that the most lines agree on.
+    separator = max(separators, key=lambda s: (sum(n > 1 for n in filled[s]), filled[s][0]))
+    counts = filled[separator]
+    first = next((n for n, count in enumerate(counts) if count >= max(max(counts) - 1, 2)), 0)
+    header = [
+        name.strip() if name.strip() and ":" not in name else name
+        for name in rows[separator][first]
+    ]
+    while header and not header[-1]:
+        header.pop()
+    return header, "\n".join(lines[first + 1 :]), separator

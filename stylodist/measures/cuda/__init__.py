@@ -1,0 +1,1 @@
+"""The GPU path: kernels generated from the declarations, and the array code around them."""

@@ -1,0 +1,35 @@
+"""A matrix of coloured cells with a name on every row and column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from stylodist.report.style import WIDTH, label
+
+
+def labelled_grid(
+    cells: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str, **colours: Any
+) -> Any:
+    """The axes, in a figure sized to fit the names. `colours` goes to `imshow`, and `format` to its bar."""
+    rows, columns = [label(name) for name in rows], [label(name) for name in columns]
+    count = max(len(rows), len(columns))
+    font = min(9.0, 380 / count)
+    left, bottom = (0.55 + 0.0095 * font * max(map(len, names)) for names in (rows, columns))
+    cell = min(0.5, (WIDTH - left - 1.2) / count)
+    width, height = cell * len(columns), cell * len(rows)
+    whole = np.array([left + width + 1.2, bottom + max(height, 1) + 0.15])
+    figure = Figure(tuple(whole))
+    axes = figure.add_axes(tuple(np.divide([left, bottom, width, height], np.tile(whole, 2))))
+    bar = figure.add_axes(
+        tuple(np.divide([left + width + 0.15, bottom, 0.14, max(height, 1)], np.tile(whole, 2)))
+    )
+    ticks = colours.pop("format", None)
+    figure.colorbar(
+        axes.imshow(cells, interpolation="none", **colours), bar, format=ticks, label=scale
+    )
+    axes.set_xticks(range(len(columns)), columns, rotation=90, size=font)
+    axes.set_yticks(range(len(rows)), rows, size=font)
+    axes.tick_params(length=2)
+    return axes

@@ -1,0 +1,1 @@
+"""The reports of `features` and `distances`."""

@@ -1,0 +1,1 @@
+"""The frequency table and the distance matrix."""

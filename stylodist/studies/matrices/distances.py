@@ -1,0 +1,132 @@
+"""The matrix of distances, and the breakdown of one of them."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from stylodist.block import Block
+from stylodist.corpus.folder import Corpus
+from stylodist.corpus.table import Table
+from stylodist.engine.arrays import column_statistics, distance_matrix
+from stylodist.engine.devices import choose_gpu
+from stylodist.engine.graph import Node, task
+from stylodist.engine.runner import Runner, choose_runner, gather
+from stylodist.errors import StylodistError, unknown_name
+from stylodist.measures.declaration import Measure
+from stylodist.measures.matrix import shares, without_screen
+from stylodist.studies.job import LazyMatrix, Outcome
+from stylodist.studies.matrices.digest import fill_and_digest
+from stylodist.studies.matrices.settings import DEFAULT_MFW, DistancesSettings
+from stylodist.studies.matrices.sources import (
+    Source,
+    from_corpus,
+    from_table,
+    open_source,
+    units_of,
+)
+from stylodist.studies.recipe import Recipe, findings_table, own_measures, wordlist_table
+
+
+class Inputs(NamedTuple):
+    sides: list[Corpus | Table]
+    recipe: Recipe
+    measures: dict[str, str]
+
+    def hashes(self) -> dict[str, str]:
+        others = {f"(other) {k}": v for side in self.sides[1:] for k, v in side.hashes().items()}
+        return self.sides[0].hashes() | others | self.recipe.hashes() | self.measures
+
+
+def open_inputs(settings: DistancesSettings) -> Inputs:
+    sides = [open_source(side) for side in (settings.input, settings.other) if side is not None]
+    if settings.length and any(isinstance(side, Table) for side in sides):
+        raise StylodistError("length: a table of frequencies cannot be cut into fragments.")
+    return Inputs(sides, Recipe.of(settings), own_measures([settings.measure]))
+
+
+def run(settings: DistancesSettings, inputs: Inputs) -> Outcome:
+    recipe, first = inputs.recipe, inputs.sides[0]
+    measure = recipe.convention(settings.measure)
+    # A table in percent gives distances in percent, as it would anywhere else.
+    units = [isinstance(side, Table) and units_of(side, settings.units) for side in inputs.sides]
+    unit = 100.0 if units[0] == "percent" else recipe.unit
+
+    def source(side: int, vocabulary: pa.Array | None) -> Source:
+        given, square = inputs.sides[side], len(inputs.sides) == 1
+        if isinstance(given, Table):
+            return from_table(given, recipe, str(units[side]), unit, vocabulary)
+        return from_corpus(runner, given, recipe, settings.length, unit, square, vocabulary)
+
+    with choose_runner(settings.scheduler, settings.workers) as runner:
+        gpu = choose_gpu(runner, settings.device, [without_screen(measure)])
+        sources = [source(0, None)]
+        fitted = sources[0].fitted
+        assert fitted
+        size = len(fitted.space.tokens)
+        asked = settings.mfw or (size if isinstance(first, Table) else DEFAULT_MFW)
+        mfw = size if measure.whole_vocabulary else min(asked, size)
+        if len(inputs.sides) == 2:
+            sources.append(source(1, fitted.space.tokens[:mfw]))
+    if len(sources[0].rows) < 2 and (len(sources) == 1 or measure.preparation.uses_columns):
+        raise StylodistError(
+            f"the first input gives one row, and {measure.name} needs two or more here."
+            " Put the corpus first and the single text second."
+        )
+
+    sides = [each.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for each in sources]
+    columns = column_statistics(sides[0], measure, mfw, for_others=len(sides) == 2)
+    tiled = distance_matrix(runner, sides, columns, measure, mfw, np.dtype(settings.dtype), gpu)
+    wordlist = wordlist_table(fitted.space, mfw)
+    explain = partial(_explain, runner, sources, columns, measure, wordlist.word)
+    found = [*recipe.findings(fitted, settings.mfw), *(f for s in sources for f in s.findings)]
+    about = {"measure": measure.name, "mfw": mfw, "square": len(sources) == 1}
+    tables = {
+        "about": pd.DataFrame([about]),
+        "wordlist": wordlist,
+        "findings": findings_table(found),
+    }
+    for prefix, each in zip(("", "other_"), sources, strict=False):
+        tables[f"{prefix}labels"] = each.rows
+        tables |= {f"{prefix}texts": each.texts} if each.texts is not None else {}
+    if settings.explain:
+        tables["contributions"] = explain(*settings.explain)
+    fill = partial(fill_and_digest, tiled, [each.rows for each in sources], settings.quiet)
+    labels = [list(each.rows.label) for each in sources]
+    matrix = LazyMatrix("distances", labels[0], labels[-1], tiled, fill, explain)
+    return Outcome(settings.model_copy(update={"mfw": asked}), tables, matrix=matrix)
+
+
+def _explain(
+    runner: Runner,
+    sources: Sequence[Source],
+    columns: Node,
+    measure: Measure,
+    words: pd.Series,
+    one: str,
+    other: str,
+) -> pd.DataFrame:
+    """A row for each feature, the weightiest first. The contributions sum to the distance."""
+    blocks = [_row(one, sources, len(words)), _row(other, sources[::-1], len(words))]
+    parts = task(shares, blocks, columns, measure=measure, mfw=len(words))
+    with runner:
+        contributions, *rows = gather(runner, parts, *blocks)
+    x, y = (_frequencies(row, len(words)) for row in rows)
+    table = pd.DataFrame({"feature": words, "contribution": contributions})
+    table = table.assign(frequency=x, other_frequency=y, text=one, other_text=other)
+    return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
+
+
+def _row(label: str, sources: Sequence[Source], width: int) -> Node:
+    for source in sources:
+        for row in np.flatnonzero(source.rows.label == label).tolist():
+            return source.block(range(row, row + 1), width)
+    labels: Any = [name for source in sources for name in source.rows.label]
+    raise StylodistError(f"explain: {unknown_name('text', label, labels)}")
+
+
+def _frequencies(block: Block, width: int) -> np.ndarray:
+    return block.dense(block.frequencies(), width)[0]

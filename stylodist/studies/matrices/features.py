@@ -1,0 +1,60 @@
+"""The table of frequencies."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stylodist.corpus.folder import Corpus, open_corpus
+from stylodist.engine.arrays import Sink, frequency_matrix
+from stylodist.engine.runner import choose_runner
+from stylodist.studies.job import LazyMatrix, Outcome
+from stylodist.studies.matrices.settings import DEFAULT_MFW, FeaturesSettings
+from stylodist.studies.matrices.sources import from_corpus
+from stylodist.studies.recipe import Recipe, findings_table, wordlist_table
+
+
+class Inputs(NamedTuple):
+    corpus: Corpus
+    recipe: Recipe
+
+    def hashes(self) -> dict[str, str]:
+        return self.corpus.hashes() | self.recipe.hashes()
+
+
+def open_inputs(settings: FeaturesSettings) -> Inputs:
+    return Inputs(open_corpus(settings.corpus, need_authors=False), Recipe.of(settings))
+
+
+def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome:
+    corpus, recipe = inputs
+    with choose_runner(settings.scheduler, settings.workers) as runner:
+        source = from_corpus(runner, corpus, recipe, settings.length, recipe.unit)
+    assert source.fitted and source.texts is not None
+    space, mfw = source.fitted.space, settings.mfw or DEFAULT_MFW
+    width = min(mfw, len(space.tokens))
+    tiled = frequency_matrix(runner, source.blocks(width, width), width, np.dtype(settings.dtype))
+    about = {
+        "features": settings.features,
+        "distinct": source.fitted.distinct,
+        "coverage": space.totals[:width].sum() / space.totals.sum(),
+        "length": settings.length or 0,
+        "units": "percent" if settings.preset else "proportions",
+    }
+    tables = {
+        "about": pd.DataFrame([about]),
+        "labels": source.rows.drop(columns="group"),
+        "texts": source.texts.drop(columns="group"),
+        "wordlist": wordlist_table(space, width),
+        "findings": findings_table(
+            [*recipe.findings(source.fitted, settings.mfw), *source.findings]
+        ),
+    }
+
+    def fill(sink: Sink) -> dict[str, pd.DataFrame]:
+        tiled.stream(sink, settings.quiet)
+        return {}
+
+    headings = list(f"{recipe.family.unit}:" + tables["wordlist"].word)
+    matrix = LazyMatrix("frequencies", list(source.rows.label), headings, tiled, fill)
+    return Outcome(settings.model_copy(update={"mfw": mfw}), tables, matrix=matrix)

@@ -1,0 +1,88 @@
+"""From the settings of a job that counts to the values that do the counting."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+import pandas as pd
+
+from stylodist.audit.findings import Finding
+from stylodist.corpus.folder import Corpus
+from stylodist.corpus.text import decode, read_bytes
+from stylodist.counting.families import Family
+from stylodist.counting.streams import tokenise
+from stylodist.counting.tokenizers import Tokenizer
+from stylodist.counting.vocabulary import FeatureSpace, Fitted, Selection
+from stylodist.engine.reading import Tokenised
+from stylodist.measures.catalogue import MEASURES, as_in_stylo
+from stylodist.measures.declaration import Measure
+from stylodist.studies.counting_settings import CountingSettings, parse_family
+
+
+@dataclass(frozen=True)
+class Recipe:
+    settings: CountingSettings
+    tokenizer: Tokenizer
+    family: Family
+    selection: Selection
+
+    @classmethod
+    def of(cls, settings: CountingSettings) -> "Recipe":
+        stylo = settings.preset and settings.tokenizer == "letters"
+        tokenizer = Tokenizer("stylo" if stylo else settings.tokenizer, settings.punctuation)
+        stop_words: tuple[str, ...] = ()
+        if path := settings.stop_words:
+            listed = re.sub(r"(?m)^\s*#.*", "", decode(read_bytes(str(path)), str(path))[0])
+            stop_words = tuple(sorted(tokenise([listed], tokenizer).tokens.to_pylist()))
+        selection = Selection(settings.culling, stop_words, settings.start_rank)
+        return cls(settings, tokenizer, Family(*parse_family(settings.features)), selection)
+
+    @property
+    def unit(self) -> float:
+        return 100.0 if self.settings.preset else 1.0
+
+    def convention(self, measure: Measure) -> Measure:
+        return as_in_stylo(measure) if self.settings.preset else measure
+
+    def hashes(self) -> dict[str, str]:
+        words = repr(self.selection.stop_words).encode()
+        return {"(stop words)": sha256(words).hexdigest()} if self.settings.stop_words else {}
+
+    def findings(self, fitted: Fitted, mfw: int | None) -> Iterator[Finding]:
+        if mfw and mfw > (size := len(fitted.space.tokens)):
+            what = "distinct words" if self.family == Family() else "distinct features"
+            message = f"There are only {size:,} {what} to use, so a larger MFW was clipped to that."
+            yield Finding("mfw-clipped", message)
+        if self.settings.stop_words and not fitted.stopped:
+            message = f"The stop list {self.settings.stop_words.name} removed nothing."
+            yield Finding("stop-list", f"{message} None of its words is among the features.")
+
+
+def own_measures(measures: Iterable[Measure]) -> dict[str, str]:
+    """The hashes of the user's own measures, whose names do not say what they are."""
+    own = (measure for measure in measures if measure.name.partition(":")[0] not in MEASURES)
+    return {f"(measure {measure.name})": measure.identity for measure in own}
+
+
+def wordlist_table(space: FeatureSpace, size: int) -> pd.DataFrame:
+    words = space.tokens[:size].to_pandas()
+    return pd.DataFrame({"word": words, "count": space.totals[:size], "texts": space.texts[:size]})
+
+
+def texts_table(corpus: Corpus, tokenised: Tokenised, groups: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "text": [text.id for text in corpus.texts],
+            "author": [text.author for text in corpus.texts],
+            "work": [text.work for text in corpus.texts],
+            "group": groups.astype(np.int64),
+            "words": tokenised.sizes,
+            "encoding": tokenised.encodings,
+        }
+    )
+
+
+def findings_table(found: list[Finding]) -> pd.DataFrame:
+    return pd.DataFrame(found, columns=Finding._fields, dtype="str")

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+import stylodist
+from stylodist.corpus.table import read_table
+
+CLEAN = "text,the,null,été\nA_1,1.5,0,2.25\nNA,3,0.5,1\n007,2,1,0\n"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace(",", ";").replace(".", ",").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace(",", ", ").encode(),
+        CLEAN.removeprefix("text").encode(),
+        CLEAN.removeprefix("text,").encode(),
+        ("My table, 2020,,\n,,,\n\n" + CLEAN.replace("\nNA", "\n,,,\n\nNA") + ",,,\n").encode(),
+        ("sep=;\n" + CLEAN.replace(",", ";").replace("\n", ";;\n")).encode(),
+        '"A_1" "NA" "007"\n"the" 1.5 3 2\n"null" 0 0.5 1\n"été" 2.25 1 0\n'.encode(),
+    ],
+)
+def test_tables_as_people_save_them(tmp_path, saved):
+    (tmp_path / "t.csv").write_bytes(saved)
+    table = read_table(tmp_path / "t.csv")
+    assert (table.texts, table.features) == (["A_1", "NA", "007"], ["the", "null", "été"])
+    np.testing.assert_array_equal(table.values, [[1.5, 0, 2.25], [3, 0.5, 1], [2, 1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        (CLEAN.replace("0.5", "-0.5"), "'null' in 'NA' is '-0.5'"),
+        (CLEAN.replace("0.5", "n/a"), "'null' in 'NA' is 'n/a'"),
+        (CLEAN.replace("0.5", ""), "'null' in 'NA'"),
+        (CLEAN.replace("null", "the"), "more than one feature called 'the'"),
+        (CLEAN.replace("007", "NA"), "more than one text"),
+        (CLEAN + "x,1,2,3,4,5\n", "t.csv"),
+        (CLEAN[:18], "t.csv"),
+        ("", "t.csv"),
+    ],
+)
+def test_bad_tables(tmp_path, saved, message):
+    (tmp_path / "t.csv").write_text(saved)
+    with pytest.raises(stylodist.StylodistError, match=message):
+        stylodist.distances(tmp_path / "t.csv")
+
+
+def test_counts_become_proportions(tmp_path):
+    (tmp_path / "t.csv").write_text("text,a,b\nshort,1,3\nlong,100,300\nother,2,2\n")
+    found = stylodist.distances(tmp_path / "t.csv", measure="manhattan")
+    np.testing.assert_allclose(found.compute().loc["short"], [0, 0, 0.5])
+    assert "holds counts" in found.findings.message[0]
+    stated = stylodist.distances(tmp_path / "t.csv", measure="manhattan", units="percent")
+    assert stated.compute().loc["short", "long"] == 396
