@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench ci
 
 demo: .venv/installed-test
 	$(BIN)/stylodist demo
@@ -14,6 +14,10 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# What the tests of the GPU kernels and of deploy/ need. Only the operator's schemas are wanted.
+ci: .venv/installed-ci
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/crds dask-kubernetes
 
 # make bench CORPUS=path/to/novels
 bench: .venv/installed-bench

@@ -17,13 +17,13 @@ CORES = os.cpu_count()
 SLICE = 128  # faiss and SimSIMD are at their best when the searched side stays in the cache.
 
 
-def by_slices(x, groups, nearest_in):
+def by_slices(x, groups, nearest_in, rows=slice(None)):
     """`nearest_in(rows)` searches a slice that lies within one group."""
-    best, where = np.full(len(x), np.inf, np.float32), np.zeros(len(x), np.int64)
+    best, where = np.full(len(x), np.inf, np.float32)[rows], np.zeros(len(x), np.int64)[rows]
     for start, stop in pairwise([0, *np.flatnonzero(np.diff(groups)) + 1, len(x)]):
         for left in range(start, stop, SLICE):
             distance, place = nearest_in(slice(left, min(left + SLICE, stop)))
-            better = (distance < best) & (groups != groups[left])
+            better = (distance < best) & (groups[rows] != groups[left])
             best[better], where[better] = distance[better], left + place[better]
     return where
 
@@ -51,14 +51,15 @@ def soergel(x, groups):
     return by_slices(x, groups, nearest_in)
 
 
-def jensen_shannon(x, groups):
+def jensen_shannon(x, groups, rows):
     p = x / x.sum(axis=1, keepdims=True)
+    queries = p[rows]
 
-    def nearest_in(rows):
-        found = simsimd.cdist(p, p[rows], "jensenshannon", threads=CORES, out_dtype="float32")
+    def nearest_in(part):
+        found = simsimd.cdist(queries, p[part], "jensenshannon", threads=CORES, out_dtype="float32")
         return row_minima(np.asarray(found))
 
-    return by_slices(x, groups, nearest_in)
+    return by_slices(x, groups, nearest_in, rows)
 
 
 def cosine(x, groups):

@@ -2,9 +2,10 @@
 
 stylodist is charged for everything: start-up, reading, counting, tables and the report. The peers
 are charged only for their search. They are timed at evenly spaced MFW values and scaled by the
-sum of the grid, and Labbé's on every eighth row. Their neighbours are checked against ours.
+sum of the grid; the slow ones, for JSD and Labbé, on every eighth row. Their neighbours are checked against ours.
 """
 
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +21,7 @@ def main(corpus, length, samples):
     names = "manhattan burrows cosine cosine-delta spearman spearman-delta jensen-shannon soergel"
     with TemporaryDirectory() as scratch:
         out = Path(scratch)
-        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite", "--device", "cpu"
+        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite"
         command(*job, "--overlap", 0, "--mfw", "100,200")  # Compiles the kernels.
         ours = {
             name: command(*job, "--measures", name) for name in [*names.split(), "labbe", "paper"]
@@ -59,15 +60,18 @@ def time_peers(corpus, length, samples, found):
     spread = x.std(axis=0, ddof=1, dtype=np.float64)
     z = ((x - x.mean(axis=0, dtype=np.float64)) / np.where(spread, spread, 1)).astype(np.float32)
     points = GRID[(np.arange(samples) * 2 + 1) * len(GRID) // (2 * samples)]
+    rows = np.arange(0, len(groups), 8)
     for name, (peer, search, standardised) in PEERS.items():
         seconds, same = 0, []
         for mfw in points:
             part = np.ascontiguousarray((z if standardised else x)[:, :mfw])
+            if name == "jensen-shannon":
+                search = partial(search, rows=rows)
             took, nearest = timed(search, part, groups, repeats=3 if "BLAS" in peer else 1)
-            seconds += took
-            same.append(nearest == found.neighbour[(found.measure == name) & (found.mfw == mfw)])
+            own = found.neighbour[(found.measure == name) & (found.mfw == mfw)].to_numpy()
+            seconds += took * len(own) / len(nearest)
+            same.append(nearest == (own if len(own) == len(nearest) else own[rows]))
         yield name, peer, seconds * GRID.sum() / points.sum(), np.mean(same)
-    rows = np.arange(0, len(groups), 8)
     took, nearest = timed(labbe, counts, groups, rows)
     same = nearest == found.neighbour[found.measure == "labbe"].to_numpy()[rows]
     yield "labbe", "scikit-learn, sparse", took * len(groups) / len(rows), same.mean()

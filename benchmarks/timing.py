@@ -17,17 +17,20 @@ def timed(function, *arguments, repeats=1):
     return min(seconds), result
 
 
-def command(*arguments):
-    """Seconds and peak gigabytes of a whole stylodist command, with an empty data cache."""
-    with TemporaryDirectory() as cache:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "stylodist", *map(str, arguments), "--quiet"],
-            env=os.environ | {"STYLODIST_CACHE": cache},
-            stdout=subprocess.DEVNULL,
+def start(cache, *arguments):
+    return subprocess.Popen(
+        [sys.executable, "-m", "stylodist", *map(str, arguments), "--quiet", "--device", "cpu"],
+        env=os.environ | {"STYLODIST_CACHE": str(cache)},
+        stdout=subprocess.DEVNULL,
+    )
+
+
+def command(*arguments, cache=None):
+    """Seconds and peak gigabytes of a whole stylodist command, by default with an empty cache."""
+    with TemporaryDirectory() as empty:
+        seconds, (_, status, usage) = timed(
+            lambda: os.wait4(start(cache or empty, *arguments).pid, 0)
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
     if status:
         raise SystemExit(f"stylodist {arguments} failed")
     return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from stylodist.errors import StylodistError
 
 if TYPE_CHECKING:
+    from stylodist.api.caching import cache
     from stylodist.api.functions import demo, distances, features, load, run, sweep
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
@@ -16,6 +17,7 @@ __all__ = [
     "Matrix",
     "Result",
     "StylodistError",
+    "cache",
     "define_measure",
     "demo",
     "distances",
@@ -24,7 +26,12 @@ __all__ = [
     "run",
     "sweep",
 ]
-_HOMES = {"Matrix": "api.matrix", "Result": "api.result", "define_measure": "measures.custom"}
+_HOMES = {
+    "Matrix": "api.matrix",
+    "Result": "api.result",
+    "cache": "api.caching",
+    "define_measure": "measures.custom",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -20,7 +20,8 @@ class Block(NamedTuple):
 
     @classmethod
     def from_dense(cls, first: int, matrix: np.ndarray, totals: np.ndarray, unit: float) -> "Block":
-        return cls(first, *compress(matrix), totals, unit)
+        starts, features, counts = compress(matrix)
+        return cls(first, starts, features, counts, totals, unit)
 
     @property
     def rows(self) -> int:

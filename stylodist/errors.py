@@ -21,3 +21,8 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ("; " if any("," in name for name in names) else ", ").join(names[:most]) + rest
+
+
+def reason(error: OSError) -> str:
+    """Why a file could not be used. Remote stores often give only the kind of error."""
+    return error.strerror or type(error).__name__

@@ -23,7 +23,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         compiled.enable_caching()
     with suppress(AttributeError):
         # Two workers that compile different types at once would otherwise pick the same file.
-        files = compiled._cache._cache_file
+        files = compiled._cache._cache_file  # type: ignore[attr-defined]
         files._data_name_pattern = files._data_name_pattern.replace("{number", _PROCESS + "{number")
     return compiled
 

@@ -5,14 +5,16 @@ import shutil
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 from uuid import uuid4
 
 from stylodist.api.jobfile import NAME, read_job
 from stylodist.errors import StylodistError, listing
+from stylodist.locations import is_url, public
 
 _DRAFT = ".stylodist-draft-"
 
@@ -36,14 +38,14 @@ def obstacle(folder: Path, job: str) -> str | None:
 
 
 def check_folder(folder: Path, job: str, overwrite: bool) -> None:
-    nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    if not nearest.is_dir():
-        raise StylodistError(f"cannot put the results in {folder}: {nearest} is a file.")
-    if not os.access(nearest, os.W_OK | os.X_OK):
-        raise StylodistError(f"cannot put the results in {folder}: {nearest} is read-only.")
+    nearest = next((path for path in (folder, *folder.parents) if path.exists()), None)
+    if nearest and not nearest.is_dir():
+        raise StylodistError(f"cannot put the results in {public(folder)}: {nearest} is a file.")
+    if nearest and not is_url(folder) and not os.access(nearest, os.W_OK | os.X_OK):
+        raise StylodistError(f"cannot put the results in {public(folder)}: {nearest} is read-only.")
     if not overwrite and (reason := obstacle(folder, job)):
         raise StylodistError(
-            f"{folder} {reason}. Choose another folder, or add --overwrite"
+            f"{public(folder)} {reason}. Choose another folder, or add --overwrite"
             " (overwrite=True in Python)."
         )
 
@@ -57,31 +59,32 @@ def free_folder(stem: Path, job: str) -> Path:
 @contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
     """A hidden folder to write in. Its files move to `folder` only if all goes well."""
-    draft = (folder if folder.is_dir() else folder.parent) / f"{_DRAFT}{uuid4().hex}"
+    beside = Path(gettempdir()) if is_url(folder) else folder if folder.is_dir() else folder.parent
+    draft = beside / f"{_DRAFT}{uuid4().hex}"
     try:
-        draft.mkdir(parents=True)
+        draft.mkdir(0o700 if is_url(folder) else 0o777, parents=True)
         yield draft
         with ThreadPoolExecutor(1) as pool:  # Ctrl-C reaches only the main thread.
             pool.submit(_publish, draft, folder).result()
     except OSError as error:
-        raise StylodistError(f"cannot write the results to {folder}: {error}.") from None
+        raise StylodistError(f"cannot write the results to {public(folder)}: {error}.") from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
 def _publish(draft: Path, folder: Path) -> None:
-    if not folder.exists():
+    if not is_url(folder) and not folder.exists():
         draft.rename(folder)
         return
     # The folder itself stays, as it may be a mount or someone's working folder. It has a
     # job.toml only while its results are whole.
     stale = _untouched(folder, _record(folder))
-    (folder / NAME).unlink(missing_ok=True)
+    _remove(folder / NAME)
     for name in stale | {name for name in _files(draft) if name.endswith(".zarr")}:
         _remove(folder / name)
     for name in sorted(_files(draft), key=lambda name: name == NAME):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (draft / name).replace(folder / name)
+        _move(draft / name, folder / name)
 
 
 def _record(folder: Path) -> dict[str, Any]:
@@ -100,11 +103,13 @@ def _untouched(folder: Path, record: Mapping[str, Any]) -> set[str]:
 
 def _files(folder: Path) -> Iterator[str]:
     """A Zarr array is a folder, but counts as one file."""
-    for root, folders, names in os.walk(folder):
-        arrays = {name for name in folders if name.endswith(".zarr")}
-        folders[:] = sorted(name for name in set(folders) - arrays if not name.startswith(_DRAFT))
-        for name in sorted({*names, *arrays} - {".DS_Store", "Thumbs.db"}):
-            yield Path(root, name).relative_to(folder).as_posix()
+    for path in sorted(folder.iterdir(), key=str) if folder.is_dir() else ():
+        if path.name.startswith(_DRAFT) or path.name in (".DS_Store", "Thumbs.db"):
+            continue
+        if path.is_dir() and not path.is_symlink() and path.suffix != ".zarr":
+            yield from (f"{path.name}/{name}" for name in _files(path))
+        else:
+            yield path.name
 
 
 def _hash(path: Path) -> str:
@@ -112,11 +117,23 @@ def _hash(path: Path) -> str:
         sizes = [(name, (path / name).stat().st_size) for name in _files(path)]
         return sha256(repr(sizes).encode()).hexdigest()
     with path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
+        digest = sha256()
+        while data := file.read(2**22):
+            digest.update(data)
+    return digest.hexdigest()
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
+def _move(source: Path, target: Any) -> None:
+    if is_url(target):
+        target.fs.put(str(source), target.path, recursive=source.is_dir())
+    else:
+        source.replace(target)
+
+
+def _remove(path: Any) -> None:
+    if is_url(path) and path.exists():
+        path.fs.rm(path.path, recursive=True)
+    elif path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

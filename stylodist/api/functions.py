@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import stylodist
 from stylodist.api import folders
@@ -22,7 +22,9 @@ from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
 from stylodist.engine.store import private_folder
 from stylodist.errors import listing
+from stylodist.locations import locate
 from stylodist.studies.job import Settings
+from stylodist.studies.plan import Plan
 
 Where = str | PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -56,13 +58,13 @@ def sweep(corpus: Where, **settings: Any) -> Result:
 @_takes("features")
 def features(corpus: Where, **settings: Any) -> Matrix:
     """The table of frequencies, as a lazy labelled matrix."""
-    return cast(Matrix, execute(KINDS["features"], {"corpus": corpus, **settings}))
+    return execute(KINDS["features"], {"corpus": corpus, **settings})
 
 
 @_takes("distances")
 def distances(input: Any, other: Any = None, **settings: Any) -> Matrix:
     """The distances, as a lazy labelled matrix. An input may also be a DataFrame of frequencies."""
-    return cast(Matrix, execute(KINDS["distances"], {"input": input, "other": other, **settings}))
+    return execute(KINDS["distances"], {"input": input, "other": other, **settings})
 
 
 def demo(**settings: Any) -> Result:
@@ -77,7 +79,7 @@ def run(job: Where, **settings: Any) -> Result:
 
 def load(folder: Where) -> Result:
     """Open a saved result."""
-    return load_result(Path(folder).expanduser().resolve())
+    return load_result(locate(folder))
 
 
 def demo_job(settings: Mapping[str, Any]) -> tuple[Kind, dict[str, Any]]:
@@ -88,7 +90,7 @@ def demo_job(settings: Mapping[str, Any]) -> tuple[Kind, dict[str, Any]]:
 def file_job(
     job: Where, settings: Mapping[str, Any]
 ) -> tuple[Kind, dict[str, Any], dict[str, str]]:
-    path = Path(job).expanduser()
+    path = locate(job)
     kind, saved, record = read_job(path / NAME if path.is_dir() else path)
     return kind, saved | dict(settings), record.get("inputs", {})
 
@@ -100,8 +102,11 @@ def execute(
     *,
     spell: Callable[[str], str] = str,
     default_out: Path | None = None,
-) -> Result:
-    """Check everything that can be checked, run the job, and save it if there is a folder."""
+) -> Any:
+    """Check everything that can be checked, run the job, and save it if there is a folder.
+
+    Gives a Result, which may be a Matrix; or a Plan, for a dry run.
+    """
     settings, study = kind.settings.parse(values, spell), import_module(kind.study)
     inputs = study.open_inputs(settings)
     hashes = inputs.hashes()
@@ -111,7 +116,9 @@ def execute(
     out = settings.out or (default_out and folders.free_folder(default_out.absolute(), job))
     if out:
         folders.check_folder(out, job, settings.overwrite)
-    outcome = study.run(settings, inputs)
+    outcome = study.run(settings.model_copy(update={"out": out}), inputs)
+    if isinstance(outcome, Plan):
+        return outcome
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "pyarrow")}
     record = {
         "jobs": list(dict.fromkeys([job, _identify(kind, outcome.settings, hashes)])),

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from stylodist.api.kinds import KINDS, Kind
+from stylodist.corpus.text import decode, read_bytes
 from stylodist.errors import StylodistError, unknown_name
+from stylodist.locations import is_url, public
 
 FORMAT = 1  # Of job files and of result folders.
 NAME = "job.toml"
@@ -22,24 +24,25 @@ class JobFile(NamedTuple):
 
 def read_job(path: Path) -> JobFile:
     try:
-        values = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise StylodistError(f"cannot read {path}: {error.strerror}.") from None
-    except ValueError as error:
-        raise StylodistError(f"{path} is not a TOML file in UTF-8: {error}.") from None
+        values = tomllib.loads(decode(read_bytes(path), public(path))[0])
+    except tomllib.TOMLDecodeError as error:
+        escape = "\\" in str(error) or "hex" in str(error)
+        hint = " Put a Windows path in single quotes." * escape
+        raise StylodistError(f"{public(path)} is not a TOML file: {error}.{hint}") from None
     version, name = values.pop("format", FORMAT), values.pop("kind", None)
     if version != FORMAT:
         raise StylodistError(
-            f"{path} has format {version}, and this stylodist reads {FORMAT}. Upgrade stylodist."
+            f"{public(path)} has format {version}, and this stylodist reads {FORMAT}. Upgrade stylodist."
         )
     if name is None:
-        raise StylodistError(f'{path} must say what job it is, such as kind = "sweep".')
+        raise StylodistError(f'{public(path)} must say what job it is, such as kind = "sweep".')
     if str(name) not in KINDS:
-        raise StylodistError(f"{path}: {unknown_name('kind', str(name), KINDS)}")
+        raise StylodistError(f"{public(path)}: {unknown_name('kind', str(name), KINDS)}")
     kind, record = KINDS[name], values.pop("record", {})
+    values = {key.replace("-", "_"): value for key, value in values.items()}  # As in the options.
     for key in kind.settings.paths() & values.keys():
-        if isinstance(values[key], str):
-            values[key] = str(path.absolute().parent / Path(values[key]).expanduser())
+        if isinstance(given := values[key], str) and not is_url(given):
+            values[key] = str(path.parent / Path(given).expanduser().as_posix())
     return JobFile(kind, values, record if isinstance(record, dict) else {})
 
 

@@ -1,8 +1,8 @@
 """Matrices as files: CSV when small; Parquet for a large frequency table, Zarr for distances."""
 
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,8 @@ import pyarrow.parquet as pq
 from stylodist.api.tablefiles import escaped, unescaped
 from stylodist.engine.arrays import Sink, Tiled, stored_matrix
 from stylodist.engine.runner import Embedded
-from stylodist.errors import StylodistError
 from stylodist.studies.job import LazyMatrix
-
-CSV_CELLS = 4_000_000
+from stylodist.studies.matrices.plan import CSV_CELLS
 
 
 def file_name(matrix: LazyMatrix, as_csv: bool) -> str:
@@ -26,16 +24,8 @@ def file_name(matrix: LazyMatrix, as_csv: bool) -> str:
     return matrix.name + (".csv" if as_csv or np.prod(matrix.tiled.shape) <= CSV_CELLS else large)
 
 
-@contextmanager
-def writing(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
-    tiled = matrix.tiled
-    size = np.prod(tiled.shape) * {".csv": 20, ".parquet": 1}.get(path.suffix, tiled.dtype.itemsize)
-    if size > (free := shutil.disk_usage(path.parent).free):
-        raise StylodistError(
-            f"the matrix needs {size / 1e9:,.1f} GB of disk, and {free / 1e9:,.1f} GB is free."
-        )
-    with (_zarr if path.suffix == ".zarr" else _by_rows)(matrix, path) as sink:
-        yield sink
+def writing(matrix: LazyMatrix, path: Path) -> AbstractContextManager[Sink]:
+    return (_zarr if path.suffix == ".zarr" else _by_rows)(matrix, path)
 
 
 @contextmanager
@@ -98,14 +88,16 @@ def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:
     if path.suffix == ".zarr":
         import zarr
 
-        values = zarr.open_array(path, mode="r")
+        values = zarr.open_array(str(path), mode="r")
         rows, columns = values.attrs["rows"], values.attrs["columns"]
         return rows, columns, stored_matrix(Embedded(), values, values.chunks)
     if path.suffix == ".csv":
-        frame = pd.read_csv(path, header=None, dtype="str", keep_default_na=False)
+        frame = pd.read_csv(
+            BytesIO(path.read_bytes()), header=None, dtype="str", keep_default_na=False
+        )
         rows, columns = (list(unescaped(names)) for names in (frame.iloc[1:, 0], frame.iloc[0, 1:]))
         values = frame.iloc[1:, 1:].to_numpy().astype(dtype)
     else:
-        frame = pd.read_parquet(path).set_index("text")
+        frame = pd.read_parquet(BytesIO(path.read_bytes())).set_index("text")
         rows, columns, values = list(frame.index), list(frame.columns), frame.to_numpy()
     return rows, columns, stored_matrix(Embedded(), values, values.shape)

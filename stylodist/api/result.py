@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from stylodist.api import folders, jobfile, tablefiles
 from stylodist.api.kinds import Kind
+from stylodist.locations import locate
 from stylodist.report.page import Report, as_html, as_text
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Result:
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:
         """Write the tables, figures, report.html and job.toml: all of them, or none."""
-        folder = Path(folder).expanduser().resolve()
+        folder = locate(folder)
         folders.check_folder(folder, self.record["jobs"][0], overwrite)
         with folders.drafting(folder) as draft, ThreadPoolExecutor(1) as pool:
             matrix = self._write_matrix(draft)

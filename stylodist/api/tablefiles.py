@@ -1,6 +1,7 @@
 """Tables as files."""
 
 from collections.abc import Iterator, Mapping
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 
@@ -28,7 +29,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:
 
 def read_csv(path: Path, types: Mapping[str, str]) -> pd.DataFrame:
     gaps = {name: [""] for name, dtype in types.items() if dtype != "str"}
-    table = pd.read_csv(path, dtype=dict(types), keep_default_na=False, na_values=gaps)
+    table = pd.read_csv(
+        BytesIO(path.read_bytes()), dtype=dict(types), keep_default_na=False, na_values=gaps
+    )
     return table.assign(**{name: unescaped(table[name]) for name in types.keys() - gaps.keys()})
 
 
@@ -43,7 +46,7 @@ def write_parquet(batches: Iterator[pa.RecordBatch], path: Path) -> None:
 
 
 def read_parquet(path: Path) -> Iterator[pa.RecordBatch]:
-    with pq.ParquetFile(path) as file:
+    with path.open("rb") as data, pq.ParquetFile(data) as file:
         yield from file.iter_batches(2**20)
 
 

@@ -1,15 +1,18 @@
 """The `stylodist` command."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+import stylodist
 from stylodist.api.kinds import KINDS
 from stylodist.cli.options import option, parse
 from stylodist.errors import StylodistError
+from stylodist.locations import public
 
 INTERRUPTED = 130
 
@@ -26,13 +29,14 @@ def main(arguments: Sequence[str]) -> int:
         _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
         return 2
     except KeyboardInterrupt:
-        _say("interrupted. The same command will go on from where this one stopped.")
+        _say("interrupted. Nothing was written. A sweep resumes when the command is given again.")
         return INTERRUPTED
     return 0
 
 
 def script() -> NoReturn:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
     status = main(sys.argv[1:])
     if status == INTERRUPTED:
         os._exit(status)  # Without waiting for running kernels.
@@ -40,6 +44,9 @@ def script() -> NoReturn:
 
 
 def _run(command: str, values: dict[str, Any]) -> None:
+    if command == "cache":
+        print(stylodist.cache(**values))
+        return
     from stylodist.api import functions
     from stylodist.corpus.demo import CREDIT
 
@@ -56,7 +63,9 @@ def _run(command: str, values: dict[str, Any]) -> None:
         spell=lambda name: option(name) if name in values else name,
         default_out=Path(f"stylodist-{job[0].name if command == 'run' else command}"),
     )
-    print(f"{result}\n\nReport: {Path(result.folder or '', 'report.html')}")
+    print(result)
+    if folder := getattr(result, "folder", None):
+        print(f"\nReport: {public(folder / 'report.html')}")
 
 
 def _say(message: str) -> None:

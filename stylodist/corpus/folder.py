@@ -10,7 +10,8 @@ from itertools import pairwise
 from pathlib import Path
 
 from stylodist.corpus.text import Text, read_bytes
-from stylodist.errors import StylodistError, listing
+from stylodist.errors import StylodistError, listing, reason
+from stylodist.locations import public
 
 LAYOUT = (
     "Name the files Author_Title.txt, or put each author's .txt files in a folder of their own."
@@ -46,34 +47,36 @@ def open_corpus(folder: Path, need_authors: bool = True) -> Corpus:
         paths = _walk(folder, (folder.resolve(),))
     else:
         problem = "is a file, not a folder" if folder.exists() else "does not exist"
-        raise StylodistError(f"the corpus {folder} {problem}. Give a folder of texts. {LAYOUT}")
+        raise StylodistError(
+            f"the corpus {public(folder)} {problem}. Give a folder of texts. {LAYOUT}"
+        )
     texts, skipped = [], {}
-    for path, reason in paths:
-        name = _printable(path.relative_to(folder).as_posix())
+    for path, problem in paths:
+        name = _printable("/".join(path.parts[len(folder.parts) :]))
         text_id = name[: -len(".txt")]
         author, work = author_and_work(text_id)
-        if reason or (need_authors and not author):
-            skipped[name] = reason or "no author in its name"
+        if problem or (need_authors and not author):
+            skipped[name] = problem or "no author in its name"
             continue
-        data = read_bytes(str(path))
+        data = read_bytes(path)
         digest = sha256(data).hexdigest()
-        texts.append(Text(text_id, author, work, str(path.absolute()), len(data), digest))
+        texts.append(Text(text_id, author, work, path.absolute(), len(data), digest))
     if not texts:
-        found = listing(f"{name} ({reason})" for name, reason in skipped.items()) or "nothing"
-        raise StylodistError(f"no texts in {folder}: it holds {found}. {LAYOUT}")
+        found = listing(f"{name} ({why})" for name, why in skipped.items()) or "nothing"
+        raise StylodistError(f"no texts in {public(folder)}: it holds {found}. {LAYOUT}")
     texts.sort(key=lambda text: text.id)
     for one, other in pairwise(texts):
         if one.id == other.id:
-            raise StylodistError(f"{one.path} and {other.path} have the same name. Rename one.")
+            raise StylodistError(f"two files are called {one.id}. Rename one.")
     return Corpus(tuple(texts), skipped)
 
 
 def _walk(folder: Path, parents: tuple[Path, ...]) -> Iterator[tuple[Path, str]]:
     """Every file or passed-over folder, with the reason if it is not a text."""
     try:
-        paths = sorted(folder.iterdir())
+        paths = sorted(folder.iterdir(), key=str)
     except OSError as error:
-        raise StylodistError(f"cannot read {folder}: {error.strerror}.") from None
+        raise StylodistError(f"cannot read {public(folder)}: {reason(error)}.") from None
     for path in paths:
         if path.name.startswith((".", "~$")) or path.name == "__MACOSX":
             yield path, "hidden or system file"

@@ -1,6 +1,7 @@
 """A table of frequencies: CSV, Parquet, or R stylo's `table_with_frequencies.txt`."""
 
 import csv
+import gzip
 import io
 import re
 from collections import Counter
@@ -13,6 +14,7 @@ import pandas as pd
 
 from stylodist.corpus.text import decode, read_bytes
 from stylodist.errors import StylodistError, listing
+from stylodist.locations import public
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".csv.gz", ".tsv.gz")
 _STYLO_HEADER = re.compile(r'\s*("[^"\n]*"[ \t]*){2,}\r*\n\s*"[^"\n]*"[ \t]+[\d.]')
@@ -35,18 +37,20 @@ class Table:
 def is_table(path: Path) -> bool:
     if path.name.lower().endswith(SUFFIXES) and not path.is_dir():
         return True
-    return path.is_file() and bool(_STYLO_HEADER.match(decode(read_bytes(str(path)), str(path))[0]))
+    return path.is_file() and bool(_STYLO_HEADER.match(decode(read_bytes(path), public(path))[0]))
 
 
 def read_table(path: Path) -> Table:
-    data = read_bytes(str(path))
+    data = read_bytes(path)
     try:
         frame = _parquet(data) if path.suffix.lower() == ".parquet" else _delimited(data, path)
     except StylodistError:
         raise
     except (ValueError, OSError, EOFError, csv.Error) as error:
-        raise StylodistError(f"cannot read {path} as a table: {str(error).strip()}") from None
-    return table_of(frame, str(path), sha256(data).hexdigest())
+        raise StylodistError(
+            f"cannot read {public(path)} as a table: {str(error).strip()}"
+        ) from None
+    return table_of(frame, public(path), sha256(data).hexdigest())
 
 
 def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table:
@@ -82,10 +86,8 @@ def _parquet(data: bytes) -> pd.DataFrame:
 
 def _delimited(data: bytes, path: Path) -> pd.DataFrame:
     if path.suffix.lower() == ".gz":
-        import gzip
-
         data = gzip.decompress(data)
-    text = decode(data, str(path))[0]
+    text = decode(data, public(path))[0]
     stylo = bool(_STYLO_HEADER.match(text))
     header, body, separator = _split_header(text, " \t" if stylo else ",;\t")
     # With semicolons or tabs between the cells, a comma in a number can only be a decimal mark.

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import chardet
 
-from stylodist.errors import StylodistError
+from stylodist.errors import StylodistError, reason
+from stylodist.locations import public
 
 _GUTENBERG_START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,400}\*{3}", re.I)
 _GUTENBERG_END = re.compile(
@@ -21,30 +22,30 @@ class Text:
     id: str  # The path under the corpus, without its extension.
     author: str
     work: str
-    path: str  # Absolute, since workers have working folders of their own.
+    path: Path  # Absolute, since workers have working folders of their own.
     size: int
     sha256: str
     data: bytes | None = field(default=None, repr=False)  # For workers that cannot see the file.
 
 
-def read_bytes(path: str) -> bytes:
+def read_bytes(path: Path) -> bytes:
     try:
-        return Path(path).read_bytes()
+        return path.read_bytes()
     except OSError as error:
-        raise StylodistError(f"cannot read {path}: {error.strerror}.") from None
+        raise StylodistError(f"cannot read {public(path)}: {reason(error)}.") from None
 
 
 def with_bytes(text: Text) -> Text:
     data = read_bytes(text.path) if text.data is None else text.data
     if sha256(data).hexdigest() != text.sha256:
-        raise StylodistError(f"{text.path} changed while the job ran. Run it again.")
+        raise StylodistError(f"{public(text.path)} changed while the job ran. Run it again.")
     return replace(text, data=data)
 
 
 def can_read(texts: Sequence[Text]) -> bool:
     try:
         return all(with_bytes(text) for text in texts)
-    except StylodistError:
+    except Exception:  # A remote store may refuse a worker in any way.
         return False
 
 
@@ -61,7 +62,7 @@ def decode(data: bytes, name: str) -> tuple[str, str]:
 
 def read(text: Text, whole: bool = False) -> tuple[str, str]:
     """The author's words, or the `whole` file, and its encoding."""
-    content, encoding = decode(with_bytes(text).data or b"", text.path)
+    content, encoding = decode(with_bytes(text).data or b"", public(text.path))
     return content if whole else without_gutenberg(content), encoding
 
 

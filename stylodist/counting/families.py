@@ -16,7 +16,7 @@ class Grams(NamedTuple):
 
     ids: np.ndarray  # Sizes × places: the feature of each size that starts at each place.
     sizes: np.ndarray
-    count: int
+    distinct: int
     places: np.ndarray | None  # Where each word starts, if places are not words.
     names: pa.Array | None
 
@@ -34,6 +34,11 @@ class Family:
     unit: str = "words"
     shortest: int = 1
     longest: int = 1
+
+    @property
+    def per_word(self) -> int:
+        """Roughly how many features a word of text gives."""
+        return (self.longest - self.shortest + 1) * (1 if self.unit == "words" else 6)
 
     def grams(self, stream: Stream, named: bool = False) -> Grams:
         symbols, ids, places = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +24,6 @@ class Fragments(NamedTuple):
     @classmethod
     def whole(cls, sizes: np.ndarray, texts: np.ndarray) -> "Fragments":
         return cls(texts, np.zeros_like(texts), sizes[texts], 0)
-
-    def digest(self) -> str:
-        return sha256(np.concatenate(self[:3]).tobytes()).hexdigest()
 
 
 def step_of(length: int, overlap: float) -> int:
@@ -52,11 +48,11 @@ def cut(sizes: np.ndarray, length: int, overlap: float) -> Fragments:
 def count_rows(
     stream: Stream, ranks: np.ndarray, rows: Fragments, family: Family, width: int
 ) -> tuple[sparse.csr_array, np.ndarray]:
-    """Counts of the top `width` features, and each row's total. Texts are numbered in the stream."""
+    """Counts of the top features, and each row's total. Texts are numbered within the stream."""
     grams, offsets = family.grams(stream), stream.offsets[rows.texts]
     starts, lengths = grams.spans(offsets + rows.starts, offsets + rows.stops)
     totals = lengths.sum(axis=1)
-    room = int(np.minimum(totals, min(width, grams.count)).sum())
+    room = int(np.minimum(totals, min(width, grams.distinct)).sum())
     entries = _count(grams.ids, ranks, starts, lengths, width, room)
     return sparse.csr_array(entries, shape=(len(starts), width)), totals
 

@@ -55,7 +55,7 @@ def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> Stream:
         sample = content[:: 1 + len(content) // 200]
         if tokenizer.name == "letters" and 2 * sum(map(is_unspaced, sample)) > len(sample):
             raise StylodistError(
-                f"{text.path} is in a script written without spaces, so its words cannot be"
+                f"{text.id} is in a script written without spaces, so its words cannot be"
                 " found. Put spaces between its words, or between its characters to count those,"
                 " and use --tokenizer whitespace."
             )

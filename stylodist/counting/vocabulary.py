@@ -60,7 +60,7 @@ def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
     """A stream's own features, unranked, and how many of its texts have any."""
     grams = family.grams(stream, named=True)
     starts, lengths = grams.spans(stream.offsets[:-1], stream.offsets[1:])
-    space = FeatureSpace(grams.names, *_tally(grams.ids, starts, lengths, grams.count))
+    space = FeatureSpace(grams.names, *_tally(grams.ids, starts, lengths, grams.distinct))
     return space, int(lengths.any(axis=1).sum())
 
 

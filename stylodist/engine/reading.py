@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stylodist.audit import shared
 from stylodist.corpus.text import Text
@@ -18,7 +20,6 @@ from stylodist.counting.vocabulary import Fitted, Selection
 from stylodist.engine.graph import Node, task
 from stylodist.engine.progress import progress_bar
 from stylodist.engine.runner import Runner, gather
-from stylodist.engine.store import key
 
 BATCH_BYTES = 4 * 2**20
 BATCH_TEXTS = 2000
@@ -28,7 +29,8 @@ BATCH_TEXTS = 2000
 class Tokenised:
     """A corpus whose streams stay with the workers, a batch of texts to each."""
 
-    key: str
+    hashes: list[str]
+    tokenizer: Tokenizer
     sizes: np.ndarray  # Tokens in each text.
     encodings: list[str]
     streams: list[Node]
@@ -39,10 +41,17 @@ class Tokenised:
 class Counted:
     """A tokenised corpus, with the rank of each batch's features in a vocabulary."""
 
-    key: str
     corpus: Tokenised
     family: Family
+    tokens: pa.Array
     ranks: list[Node]
+
+    def digest(self, width: int) -> str:
+        """Of the top features, in their order."""
+        listed = pa.LargeListArray.from_arrays([0, width], self.tokens)
+        return sha256(
+            pc.binary_join(listed, pa.scalar("\n", pa.large_string()))[0].as_buffer()
+        ).hexdigest()
 
     def block(self, fragments: Fragments, rows: range, width: int, unit: float = 1.0) -> Node:
         """A task that counts the top `width` features in some of the fragments."""
@@ -70,7 +79,8 @@ def tokenise_corpus(
             notes += gather(runner, *(task(_notes, stream) for stream in some))
             bar.update(len(some))
     return Tokenised(
-        key=key([text.sha256 for text in texts], tokenizer),
+        hashes=[text.sha256 for text in texts],
+        tokenizer=tokenizer,
         sizes=np.concatenate([sizes for sizes, _ in notes]),
         encodings=[encoding for _, encodings in notes for encoding in encodings],
         streams=streams,
@@ -93,14 +103,14 @@ def fit_features(
     fitted = task(_item, both, path=(0,))
     ranks = [task(_item, both, path=(1, batch)) for batch in range(len(tallies))]
     runner.keep([fitted, *ranks])
-    counted = Counted(key(corpus.key, family, selection), corpus, family, ranks)
-    return counted, gather(runner, fitted)[0]
+    (result,) = gather(runner, fitted)
+    return Counted(corpus, family, result.space.tokens, ranks), result
 
 
 def apply_features(corpus: Tokenised, family: Family, tokens: pa.Array) -> Counted:
     """Count a corpus against a vocabulary that was fitted elsewhere."""
     ranks = [task(_ranks, stream, family=family, tokens=tokens) for stream in corpus.streams]
-    return Counted(key(corpus.key, family, tokens.to_pylist()), corpus, family, ranks)
+    return Counted(corpus, family, tokens, ranks)
 
 
 def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:

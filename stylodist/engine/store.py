@@ -1,28 +1,34 @@
-"""Finished results, keyed by everything that they depend on. Deleting them loses nothing."""
+"""Finished work, keyed by everything that it depends on. Deleting it loses nothing."""
 
 import io
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
-from zipfile import BadZipFile
+from zlib import crc32
 
 import fsspec
 import numpy as np
 from platformdirs import user_cache_path
 
+from stylodist.errors import StylodistError
+from stylodist.locations import is_url, public
 from stylodist.source import fingerprint
 
-CAPACITY = 4 * 2**30
-_ENTRY = re.compile(r"[0-9a-f]{64}\.npz(\.[0-9a-f]{32})?")
+GIGABYTES = 4.0
+_ENTRY = re.compile(r"([0-9a-f]{64})\.entry(\.[0-9a-f]{32})?")
 
 
 def private_folder(name: str) -> Path:
-    """A folder in the user's cache that only they can read."""
-    cache = Path(os.environ.get("STYLODIST_CACHE") or user_cache_path("stylodist")).expanduser()
+    """A folder in this computer's cache that only the user can read."""
+    given = os.environ.get("STYLODIST_CACHE", "")
+    cache = (
+        Path(given).expanduser() if given and not is_url(given) else user_cache_path("stylodist")
+    )
     with suppress(OSError):
         cache.mkdir(mode=0o700, parents=True, exist_ok=True)
         (cache / name).mkdir(mode=0o700, exist_ok=True)
@@ -31,43 +37,88 @@ def private_folder(name: str) -> Path:
 
 def key(*parts: object) -> str:
     """A name for a result. The parts' `repr` must say all that there is to say about them."""
-    code = fingerprint("corpus", "counting", "measures", "engine")
+    code = fingerprint("corpus", "counting", "measures", "engine", "block.py")
     return sha256(repr((code, parts)).encode()).hexdigest()
 
 
 class Store:
-    """A cache never fails a job: what cannot be read or written is computed."""
+    """A cache never fails a job: what cannot be read or written is computed.
 
-    def __init__(self, url: str, capacity: int = CAPACITY) -> None:
-        self.files, self.root = fsspec.url_to_fs(url)
-        self.capacity = capacity
+    An entry appears whole or not at all, so any number of jobs can share a store.
+    """
+
+    def __init__(self, url: str, capacity: float) -> None:
+        self.location, self.capacity = public(url), capacity
+        try:
+            self.files, self.root = fsspec.url_to_fs(url)
+        except Exception as error:  # Each of fsspec's backends fails in its own way.
+            raise StylodistError(f"STYLODIST_CACHE: cannot open {self.location}: {error}") from None
 
     @classmethod
     def default(cls) -> "Store":
-        return cls(str(private_folder("results")))
+        given, size = os.environ.get("STYLODIST_CACHE", ""), os.environ.get("STYLODIST_CACHE_GB")
+        if size and not re.fullmatch(r"\d+(\.\d+)?", size):
+            raise StylodistError(f"STYLODIST_CACHE_GB must be a number of gigabytes, not '{size}'.")
+        url = f"{given.rstrip('/')}/results" if is_url(given) else str(private_folder("results"))
+        return cls(url, float(size or GIGABYTES) * 1e9)
 
     def get(self, name: str) -> dict[str, np.ndarray] | None:
         try:
-            with np.load(io.BytesIO(self.files.cat_file(f"{self.root}/{name}.npz"))) as arrays:
-                return dict(arrays)
-        except (OSError, ValueError, EOFError, BadZipFile):
+            data = self.files.cat_file(path := f"{self.root}/{name}.entry")
+        except OSError:
             return None
+        if data[-4:] != _checksum(name, memoryview(data)[:-4]):
+            return None
+        with suppress(OSError):
+            if "file" in self.files.protocol:
+                os.utime(path)  # So that it is the last to be trimmed.
+        with np.load(io.BytesIO(data[:-4])) as arrays:
+            return dict(arrays)
 
     def put(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
-        path = f"{self.root}/{name}.npz"
-        draft, data = f"{path}.{uuid4().hex}", io.BytesIO()
+        if sum(array.nbytes for array in arrays.values()) > self.capacity:
+            return
+        path, data = f"{self.root}/{name}.entry", io.BytesIO()
         np.savez(data, allow_pickle=False, **arrays)
-        with suppress(OSError):
+        data.write(_checksum(name, data.getvalue()))
+        draft = f"{path}.{uuid4().hex}"
+        try:
+            self.files.makedirs(self.root, exist_ok=True)
             self.files.pipe_file(draft, data.getvalue())
             self.files.mv(draft, path)
+        except OSError:
+            self._remove(draft)
 
-    def trim(self) -> None:
-        """Delete the oldest entries until the rest fit."""
-        with suppress(OSError):
+    def entries(self) -> list[dict[str, Any]]:
+        """fsspec's details of each, the last used first. Other people's files are not entries."""
+        try:
             listed = self.files.ls(self.root, detail=True)
-            entries = [e for e in listed if _ENTRY.fullmatch(e["name"].rpartition("/")[2])]
-            size = 0
-            for entry in sorted(entries, key=lambda e: e.get("mtime", 0), reverse=True):
-                size += entry["size"]
-                if size > self.capacity:
-                    self.files.rm_file(entry["name"])
+        except OSError:
+            return []
+        own = [entry for entry in listed if _ENTRY.fullmatch(entry["name"].rpartition("/")[2])]
+        return sorted(own, key=_last_used, reverse=True)
+
+    def trim(self, spare: Collection[str] = ()) -> None:
+        """Delete the longest unused entries until the rest fit, but for those to `spare`."""
+        size = 0
+        for entry in self.entries():
+            size += entry["size"]
+            if size > self.capacity and Path(entry["name"]).stem not in spare:
+                self._remove(entry["name"])
+
+    def clear(self) -> None:
+        for entry in self.entries():
+            self._remove(entry["name"])
+
+    def _remove(self, path: str) -> None:
+        with suppress(OSError):
+            self.files.rm_file(path)
+
+
+def _checksum(name: str, data: bytes | memoryview) -> bytes:
+    return crc32(data, crc32(name.encode())).to_bytes(4)
+
+
+def _last_used(entry: Mapping[str, Any]) -> Any:
+    names = ("mtime", "LastModified", "last_modified", "updated", "created")
+    return next((entry[name] for name in names if name in entry), 0)

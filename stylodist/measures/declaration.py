@@ -15,7 +15,7 @@ import numpy as np
 from stylodist.measures.functions import identity
 from stylodist.measures.rows import Preparation
 
-Numbers = Sequence[float]
+Numbers = Sequence[float] | np.ndarray
 Term = Callable[..., float]
 Finish = Callable[[Numbers, Numbers, Numbers, int], float]
 PairFunction = Callable[[Numbers, Numbers, Numbers, int], tuple[float, float]]

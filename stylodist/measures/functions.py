@@ -1,4 +1,4 @@
-"""The plain functions in a measure: what they refer to, what identifies them, and compiling them."""
+"""A measure's plain functions: what they refer to, what identifies them, and compiling them."""
 
 import builtins
 from collections.abc import Callable, Iterator

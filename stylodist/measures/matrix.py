@@ -9,7 +9,7 @@ import numpy as np
 from stylodist.block import Block
 from stylodist.jit import kernel, variant
 from stylodist.measures.columns import Columns
-from stylodist.measures.declaration import Finish, Measure, Pass, Term, product
+from stylodist.measures.declaration import Finish, Measure, Numbers, Pass, Term, product
 from stylodist.measures.functions import compilable, once
 from stylodist.measures.minima import resolved
 from stylodist.measures.prepared import Prepared, Sums, prepare, sums_between
@@ -31,7 +31,7 @@ def without_screen(measure: Measure) -> Measure:
     def both(x: float, y: float) -> float:
         return first(x, y) + second(x, y)
 
-    def rescaled(s: Sequence[float], a: Sequence[float], b: Sequence[float], m: int) -> float:
+    def rescaled(s: Numbers, a: Numbers, b: Numbers, m: int) -> float:
         half = s[0] * 0.5
         return finish((half, half), a, b, m)
 
@@ -156,8 +156,8 @@ def _mirror(square: np.ndarray) -> None:
     size = len(square)
     for top in range(0, size, 16):
         for left in range(0, top + 1, 16):
-            for row in range(np.uint64(top), np.uint64(min(top + 16, size))):
-                for column in range(np.uint64(left), min(np.uint64(left + 16), row)):
+            for row in range(top, min(top + 16, size)):
+                for column in range(np.uint64(left), np.uint64(min(left + 16, row))):
                     square[row, column] = square[column, row]
     for row in range(size):
         square[row, row] = 0

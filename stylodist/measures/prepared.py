@@ -63,7 +63,7 @@ def absent_values(measure: Measure, a: np.ndarray, b: np.ndarray) -> tuple[Any, 
     """For each pair, from the two sides' summaries, what stands for each side's absent features."""
     assert measure.absent
     own, theirs = a[0, :, :, None], b[0, :, None, :]
-    return measure.absent(own, theirs), measure.absent(theirs, own)  # type: ignore[arg-type]
+    return measure.absent(own, theirs), measure.absent(theirs, own)
 
 
 def sums_between(measure: Measure, a: Prepared, b: Prepared, wanted: np.dtype) -> Sums:

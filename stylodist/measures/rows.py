@@ -42,7 +42,7 @@ class Rows(NamedTuple):
         """Sum one number for each entry over the features up to each MFW: grid points × rows."""
         return _prefix_sums(entries, self.cuts)
 
-    def count(self) -> np.ndarray:
+    def present(self) -> np.ndarray:
         """The features present up to each MFW: grid points × rows."""
         return (self.cuts[:, 1:] - self.cuts[:, :1]).T.astype(np.float64)
 

@@ -111,10 +111,10 @@ class RunningSums:
 
 
 def _slab_edges(rows: Rows) -> np.ndarray:
-    """The grid, with more edges in its long gaps, so that a slab of the panel stays in the cache."""
-    sample = rows.features[:: 1 + len(rows.features) // 20_011]
-    count = len(rows.features) // (len(rows.cuts) * SLAB_ENTRIES)
-    edges = np.sort(sample)[np.arange(1, count) * len(sample) // max(count, 1)].astype(np.int64)
+    """The grid, with more edges in its long gaps, so that a slab of the panel stays cached."""
+    spans = rows.cuts[:: 1 + len(rows.cuts) // 16, [0, -1]]
+    sample = np.sort(np.concatenate([rows.features[start:stop] for start, stop in spans]))
+    edges = sample[len(spans) * SLAB_ENTRIES :: len(spans) * SLAB_ENTRIES].astype(np.int64)
     gaps = [(low, high) for low, high in pairwise([0, *rows.grid]) if high - low > 2 * SLAB_ENTRIES]
     return np.unique(
         np.concatenate([rows.grid, *(edges[(a < edges) & (edges < b)] for a, b in gaps)])

@@ -12,7 +12,7 @@ from stylodist.report.style import WIDTH, label
 def labelled_grid(
     cells: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str, **colours: Any
 ) -> Any:
-    """The axes, in a figure sized to fit the names. `colours` goes to `imshow`, and `format` to its bar."""
+    """The axes, in a figure that fits the names. `colours` is for `imshow`, but for `format`."""
     rows, columns = [label(name) for name in rows], [label(name) for name in columns]
     count = max(len(rows), len(columns))
     font = min(9.0, 380 / count)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
 from stylodist.errors import unknown_name
-from stylodist.studies.job import Location, Settings, path_field
+from stylodist.studies.job import Existing, Settings, path_field
 
 LONGEST_GRAM = 12
 _FAMILY = re.compile(r"(\w*)(?::(\d{1,3})(?:-(\d{1,3}))?)?")
@@ -55,7 +55,7 @@ class CountingSettings(Settings):
         le=100,
         description="keep only features found in at least this percent of the texts",
     )
-    stop_words: Location | None = path_field("a file of words to leave out", None)
+    stop_words: Existing | None = path_field("a file of words to leave out", None)
     start_rank: int = Field(1, ge=1, description="the rank of the first feature to use")
     preset: Literal["stylo"] | None = Field(
         None, description="stylo: R stylo's tokens, frequencies in percent, and conventions"

@@ -5,13 +5,23 @@ Settings are imported for `--help`, so they import nothing heavy.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
 from pydantic.fields import FieldInfo
 
 from stylodist.errors import StylodistError, unknown_name
+from stylodist.locations import is_url, locate, public
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +29,21 @@ if TYPE_CHECKING:
 
     from stylodist.engine.arrays import Sink, Tiled
 
-Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+def _located(given: object) -> Path:
+    if not isinstance(given, str | PathLike) and not is_url(given):
+        raise ValueError(f"give a path or a URL, not {given!r}.")
+    return locate(given)  # type: ignore[arg-type]
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise ValueError(f"{public(path)} does not exist.")
+    return path
+
+
+Location = Annotated[Path, PlainValidator(_located), PlainSerializer(public)]
+Existing = Annotated[Location, AfterValidator(_existing)]
 PATH: Any = {"format": "path"}
 
 
@@ -52,6 +76,9 @@ class Settings(BaseModel):
         "auto",
         exclude=True,
         description="what computes the distances; auto takes a GPU if there is one",
+    )
+    dry_run: bool = Field(
+        False, exclude=True, description="read the texts, say what the job will take, and stop"
     )
     quiet: bool = Field(False, exclude=True, description="show no progress")
     seed: int = Field(0, ge=0, lt=2**63, description="the seed for resampling")
@@ -88,6 +115,8 @@ class Settings(BaseModel):
                 name = str(error["loc"][0]) if error["loc"] else ""
                 if error["type"] == "extra_forbidden":
                     problems.append(unknown_name("setting", name, cls.model_fields))
+                elif error["type"] == "missing":
+                    problems.append(f"{name} is not given: {cls.model_fields[name].description}.")
                 else:
                     message = error["msg"].removeprefix("Value error, ")
                     problems.append(f"{spell(name)}: {message}" if name else message)

@@ -34,7 +34,7 @@ class Recipe:
         tokenizer = Tokenizer("stylo" if stylo else settings.tokenizer, settings.punctuation)
         stop_words: tuple[str, ...] = ()
         if path := settings.stop_words:
-            listed = re.sub(r"(?m)^\s*#.*", "", decode(read_bytes(str(path)), str(path))[0])
+            listed = re.sub(r"(?m)^\s*#.*", "", decode(read_bytes(path), path.name)[0])
             stop_words = tuple(sorted(tokenise([listed], tokenizer).tokens.to_pylist()))
         selection = Selection(settings.culling, stop_words, settings.start_rank)
         return cls(settings, tokenizer, Family(*parse_family(settings.features)), selection)

@@ -96,6 +96,23 @@ def test_bad_job_files(tmp_path, job, message, capsys):
     assert message in capsys.readouterr().err
 
 
+def test_every_mistake_in_a_job_file_is_reported_at_once(tmp_path, capsys):
+    job = 'kind = "sweep"\ncorpus = "nowhere"\nmfv = 3\nmeasures = ["burows"]\nlengths = "9:1:1"'
+    (tmp_path / "job.toml").write_bytes(job.replace("\n", "\r\n").encode("utf-16"))
+    assert main(["run", str(tmp_path / "job.toml")]) == 2
+    errors = capsys.readouterr().err
+    assert all(x in errors for x in ("nowhere does not exist", "'mfw'?", "'burrows'?", "9:1:1"))
+
+
+def test_options_replace_a_job_files_settings(corpus, tmp_path, capsys):
+    (tmp_path / "job.toml").write_text('kind = "sweep"\nmfw = 7\nlengths = 100')
+    job = ["run", str(tmp_path / "job.toml"), "--dry-run"]
+    assert main(job) == 2
+    assert "corpus is not given" in capsys.readouterr().err
+    assert main([*job, "--corpus", str(corpus), "--lengths", "333"]) == 0
+    assert "of 333 words" in capsys.readouterr().out
+
+
 def test_a_job_too_large_for_memory_is_refused(addresses, tmp_path, capsys):
     options = ["--lengths", "1:400:1", "--overlap", "0.99", "--mfw", "1:3000:1"]
     assert main(["sweep", str(addresses), *options, "--out", str(tmp_path)]) == 2

@@ -116,7 +116,7 @@ def test_a_term_that_cannot_be_translated_is_named(card, corpus):
 @pytest.mark.parametrize("name", [*NAMES, "lorentzian"])
 def test_every_kernel_compiles_for_hopper(name):
     if not find_spec("cuda"):
-        missing("NVIDIA's compiler, from the nvrtc extra")
+        missing("NVIDIA's compiler, from the ci extra")
     from cuda.core import Program, ProgramOptions
 
     measure = (
@@ -143,6 +143,7 @@ def test_measures_import_with_only_numpy_and_numba():
     code = (
         "import sys;"
         "sys.modules.update(dict.fromkeys('dask pandas pyarrow pydantic scipy fsspec'.split()));"
-        "import stylodist.measures.custom, stylodist.measures.matrix, stylodist.measures.cuda.device"
+        "import stylodist.measures.custom, stylodist.measures.matrix;"
+        "import stylodist.measures.cuda.device"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -6,7 +6,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import stylodist
-from stylodist.engine import neighbours, reading
+from stylodist.engine import reading, strips
 from stylodist.engine.runner import Embedded
 from tests import reference
 
@@ -38,9 +38,9 @@ def sweep(addresses, monkeypatch, tmp_path_factory):
 
 def divide_finely(monkeypatch):
     monkeypatch.setattr(reading, "BATCH_BYTES", 50_000)
-    monkeypatch.setattr(neighbours, "BLOCK_ROWS", 37)
-    monkeypatch.setattr(neighbours, "BANDS", 3)
-    monkeypatch.setattr(neighbours, "TASK_SECONDS", 1e-5)
+    monkeypatch.setattr(strips, "BLOCK_ROWS", 37)
+    monkeypatch.setattr(strips, "BANDS", 3)
+    monkeypatch.setattr(strips, "TASK_SECONDS", 1e-5)
 
 
 def assert_same(one, other):

@@ -33,7 +33,8 @@ def test_names_stay_text(saved):
 def test_the_page_opens_in_a_browser(saved, program, tmp_path):
     page = (saved.folder / "report.html").read_text()
     assert not re.findall(r'(?:src|href)="(?!data:|#)', page)
-    probe = "<script>onload = () => document.title = [...document.images].filter(i => i.naturalWidth).length</script>"
+    count = "[...document.images].filter(image => image.naturalWidth).length"
+    probe = f"<script>onload = () => document.title = {count}</script>"
     # The page's own policy forbids scripts, the probe included.
     (tmp_path / "probe.html").write_text(
         page.replace("default-src", "script-src 'unsafe-inline'; default-src") + probe

@@ -24,7 +24,11 @@ def second_surprise(x: float, y: float) -> float:
 def proportions(rows: Rows) -> tuple[Any, ...]:
     """1 / S, ln S, and a bound on what the row's float32 sums can lose to rounding."""
     total = rows.sum(rows.values)
-    return reciprocal(total), np.log(np.where(total, total, 1)), (rows.count() / 2 + 128) * 2.0**-24
+    return (
+        reciprocal(total),
+        np.log(np.where(total, total, 1)),
+        (rows.present() / 2 + 128) * 2.0**-24,
+    )
 
 
 def jensen_shannon(s: Numbers, a: Numbers, b: Numbers, m: int) -> float:
@@ -63,7 +67,7 @@ def delta_interval(s: Numbers, a: Numbers, b: Numbers, m: int) -> tuple[float, f
 
 def jensen_shannon_shares(x: np.ndarray, y: np.ndarray, c: np.ndarray) -> np.ndarray:
     p, q = (np.nan_to_num(row / row.sum()) for row in (x, y))
-    return sum(np.nan_to_num(row * np.log(2 * row / (p + q))) for row in (p, q))
+    return np.nansum([row * np.log(2 * row / (p + q)) for row in (p, q)], axis=0)
 
 
 def first_cross(x: float, y: float) -> float:

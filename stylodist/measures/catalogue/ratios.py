@@ -14,7 +14,7 @@ from stylodist.measures.rows import PROPORTIONAL, Rows
 
 
 def present(rows: Rows) -> tuple[Any, ...]:
-    return (rows.count(),)
+    return (rows.present(),)
 
 
 def closeness(x: float, y: float) -> float:

@@ -133,14 +133,16 @@ class _Function:
             case ast.Return(value) if value:
                 return f"return {self._value(value)};"
             case ast.If(test, body, otherwise):
-                return f"if ({self._value(test)}) {{ {self._block(body)} }} else {{ {self._block(otherwise)} }}"
+                yes, no = self._block(body), self._block(otherwise)
+                return f"if ({self._value(test)}) {{ {yes} }} else {{ {no} }}"
             case ast.Assign([ast.Name(name)], value):
                 return f"_{name} = {self._value(value)};"
             case ast.AugAssign(ast.Name(name) as target, operator, value):
                 return f"_{name} = {self._value(ast.BinOp(target, operator, value))};"
             case ast.Assign([ast.Tuple(targets)], value):
                 if isinstance(value, ast.Tuple):
-                    made = f"real all[] = {{{', '.join(f'real({self._value(v)})' for v in value.elts)}}};"
+                    listed = ", ".join(f"real({self._value(each)})" for each in value.elts)
+                    made = f"real all[] = {{{listed}}};"
                 else:
                     made = f"auto all = {self._value(value)};"
                 parts = (f"{self._value(target)} = all[{n}];" for n, target in enumerate(targets))

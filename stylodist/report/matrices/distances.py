@@ -58,7 +58,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
             ("Text", "Nearest", "Distance"),
             [(r.text, r.nearest, f"{r.distance:.4g}") for r in shown],
         ),
-        legend=f"{legend}{f' (the first {SHOWN})' * (len(listed) > SHOWN)}. nearest.csv has every row.",
+        legend=legend + f" (the first {SHOWN})" * (len(listed) > SHOWN) + ". nearest.csv has all.",
         findings=list(tables["findings"].message),
         sections=sections,
     )

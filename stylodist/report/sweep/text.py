@@ -27,7 +27,8 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
     return Report(
         title="Which measure names the author?",
         subject=f"{corpus.texts:,} texts by {corpus.authors:,} authors, in {corpus.groups:,} groups"
-        f" that share no text; {corpus.words:,} words, {corpus.wordforms:,} {_kind(corpus, 'wordforms')}.",
+        f" that share no text; {corpus.words:,} words,"
+        f" {corpus.wordforms:,} {_kind(corpus, 'wordforms')}.",
         headline=f"Use {chosen.measure} on {_words(chosen.mfw, corpus)}, with fragments of"
         f" {chosen.length:,} words.",
         lead=_lead(chosen, rates, tables),
@@ -87,8 +88,8 @@ def _lead(chosen: Any, rates: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) 
     tpr, lengths = tables["tpr"], tables["summary"].length
     candidates = tpr.author[(tpr.length == chosen.length) & (tpr.fragments > 0)].nunique()
     lead = [
-        f"Expect it to name the right author for about {_percent(chosen.held_out)}% of the fragments"
-        f" of a new work (95% interval {_percent(chosen.held_out_low)}–"
+        f"Expect it to name the right author for about {_percent(chosen.held_out)}% of the"
+        f" fragments of a new work (95% interval {_percent(chosen.held_out_low)}–"
         f"{_percent(chosen.held_out_high)}%), averaged over the authors. Guessing among the"
         f" {candidates:,} candidates would get {_percent(1 / candidates)}%."
     ]
@@ -182,9 +183,9 @@ def _sections(
         ),
         Section(
             "What Spearman's ρ sees",
-            f"Each dot is one of the corpus's {len(tables['ranks']) // 2:,} most frequent words, placed"
-            " by its rank in two whole works. The closer the dots keep to the diagonal, the higher"
-            " ρ. The works were picked by length, not by how well they agree.",
+            f"Each dot is one of the corpus's {len(tables['ranks']) // 2:,} most frequent words,"
+            " placed by its rank in two whole works. The closer the dots keep to the diagonal, the"
+            " higher ρ. The works were picked by length, not by how well they agree.",
             figure="rank-scatter",
             draw=partial(figures.rank_scatter, tables["ranks"]),
         ),

@@ -1,4 +1,4 @@
-"""What is kept of a distance matrix as its tiles stream past: nearest rows, and a picture's worth."""
+"""What is kept of a matrix as its tiles stream past: nearest rows, and a picture's worth."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -15,11 +15,13 @@ from stylodist.engine.arrays import column_statistics, distance_matrix
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.graph import Node, task
 from stylodist.engine.runner import Runner, choose_runner, gather
+from stylodist.engine.strips import pair_seconds
 from stylodist.errors import StylodistError, unknown_name
-from stylodist.measures.declaration import Measure
+from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.matrix import shares, without_screen
 from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.digest import fill_and_digest
+from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, DistancesSettings
 from stylodist.studies.matrices.sources import (
     Source,
@@ -28,6 +30,7 @@ from stylodist.studies.matrices.sources import (
     open_source,
     units_of,
 )
+from stylodist.studies.plan import Plan
 from stylodist.studies.recipe import Recipe, findings_table, own_measures, wordlist_table
 
 
@@ -48,7 +51,7 @@ def open_inputs(settings: DistancesSettings) -> Inputs:
     return Inputs(sides, Recipe.of(settings), own_measures([settings.measure]))
 
 
-def run(settings: DistancesSettings, inputs: Inputs) -> Outcome:
+def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
     recipe, first = inputs.recipe, inputs.sides[0]
     measure = recipe.convention(settings.measure)
     # A table in percent gives distances in percent, as it would anywhere else.
@@ -71,15 +74,24 @@ def run(settings: DistancesSettings, inputs: Inputs) -> Outcome:
         mfw = size if measure.whole_vocabulary else min(asked, size)
         if len(inputs.sides) == 2:
             sources.append(source(1, fitted.space.tokens[:mfw]))
-    if len(sources[0].rows) < 2 and (len(sources) == 1 or measure.preparation.uses_columns):
-        raise StylodistError(
-            f"the first input gives one row, and {measure.name} needs two or more here."
-            " Put the corpus first and the single text second."
+        if len(sources[0].rows) < 2 and (len(sources) == 1 or measure.preparation.uses_columns):
+            raise StylodistError(
+                f"the first input gives one row, and {measure.name} needs two or more here."
+                " Put the corpus first and the single text second."
+            )
+        sides = [each.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for each in sources]
+        columns = column_statistics(sides[0], measure, mfw, for_others=len(sides) == 2)
+        tiled = distance_matrix(runner, sides, columns, measure, mfw, np.dtype(settings.dtype), gpu)
+        counted = (settings.length or 10**9) * recipe.family.per_word
+        seconds = pair_seconds(Pass((measure,), (mfw,), mfw), counted)
+        entries = min(counted, mfw, 10_000 if measure.whole_vocabulary else mfw)
+        plan = plan_matrix(
+            tiled, settings.length, entries, seconds, settings.as_csv, runner.capacity()[0]
         )
+        plan.check(runner, settings.out)
+    if settings.dry_run:
+        return plan
 
-    sides = [each.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for each in sources]
-    columns = column_statistics(sides[0], measure, mfw, for_others=len(sides) == 2)
-    tiled = distance_matrix(runner, sides, columns, measure, mfw, np.dtype(settings.dtype), gpu)
     wordlist = wordlist_table(fitted.space, mfw)
     explain = partial(_explain, runner, sources, columns, measure, wordlist.word)
     found = [*recipe.findings(fitted, settings.mfw), *(f for s in sources for f in s.findings)]

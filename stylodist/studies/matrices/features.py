@@ -9,8 +9,10 @@ from stylodist.corpus.folder import Corpus, open_corpus
 from stylodist.engine.arrays import Sink, frequency_matrix
 from stylodist.engine.runner import choose_runner
 from stylodist.studies.job import LazyMatrix, Outcome
+from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, FeaturesSettings
 from stylodist.studies.matrices.sources import from_corpus
+from stylodist.studies.plan import Plan
 from stylodist.studies.recipe import Recipe, findings_table, wordlist_table
 
 
@@ -26,14 +28,19 @@ def open_inputs(settings: FeaturesSettings) -> Inputs:
     return Inputs(open_corpus(settings.corpus, need_authors=False), Recipe.of(settings))
 
 
-def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome:
+def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome | Plan:
     corpus, recipe = inputs
     with choose_runner(settings.scheduler, settings.workers) as runner:
         source = from_corpus(runner, corpus, recipe, settings.length, recipe.unit)
-    assert source.fitted and source.texts is not None
-    space, mfw = source.fitted.space, settings.mfw or DEFAULT_MFW
-    width = min(mfw, len(space.tokens))
-    tiled = frequency_matrix(runner, source.blocks(width, width), width, np.dtype(settings.dtype))
+        assert source.fitted and source.texts is not None
+        space, mfw = source.fitted.space, settings.mfw or DEFAULT_MFW
+        width = min(mfw, len(space.tokens))
+        blocks = source.blocks(width, width)
+        tiled = frequency_matrix(runner, blocks, width, np.dtype(settings.dtype))
+        plan = plan_matrix(tiled, settings.length, 0, 2e-7, settings.as_csv, runner.capacity()[0])
+        plan.check(runner, settings.out)
+    if settings.dry_run:
+        return plan
     about = {
         "features": settings.features,
         "distinct": source.fitted.distinct,

@@ -4,9 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PlainSerializer, WrapValidator
 
+from stylodist.locations import public
 from stylodist.studies.counting_settings import CountingSettings, MeasureName
 from stylodist.studies.grids import LARGEST
-from stylodist.studies.job import Location, path_field
+from stylodist.studies.job import Existing, path_field
 
 DEFAULT_MFW = 1000
 
@@ -17,17 +18,17 @@ def _frame_or_path(given: Any, as_path: Any) -> Any:
 
 
 def _describe(given: Any) -> str:
-    return "(a table in memory)" if hasattr(given, "columns") else str(given)
+    return "(a table in memory)" if hasattr(given, "columns") else public(given)
 
 
-Input = Annotated[Location, WrapValidator(_frame_or_path), PlainSerializer(_describe)]
+Input = Annotated[Existing, WrapValidator(_frame_or_path), PlainSerializer(_describe)]
 
 
 class MatrixSettings(CountingSettings):
     mfw: int | None = Field(
         None,
         ge=1,
-        description=f"the number of most frequent features (default: {DEFAULT_MFW}, or all of a table)",
+        description=f"how many of the top features (default: {DEFAULT_MFW}, or all of a table)",
     )
     length: int | None = Field(
         None, ge=1, le=LARGEST, description="a fragment length in words (default: whole texts)"
@@ -37,7 +38,7 @@ class MatrixSettings(CountingSettings):
 
 
 class FeaturesSettings(MatrixSettings):
-    corpus: Location = path_field("a folder of .txt files")
+    corpus: Existing = path_field("a folder of .txt files")
 
 
 class DistancesSettings(MatrixSettings):

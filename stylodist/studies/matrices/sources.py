@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,7 +37,7 @@ class Source:
 
 
 def open_source(given: Any) -> Corpus | Table:
-    if isinstance(given, Path):
+    if not hasattr(given, "columns"):
         return read_table(given) if is_table(given) else open_corpus(given, need_authors=False)
     return table_of(given if isinstance(given, pd.DataFrame) else given.compute(), "the table")
 
@@ -130,8 +129,14 @@ def from_table(
 
     def block(rows: range, width: int) -> Node:
         part = slice(rows.start, rows.stop)
-        own = {"values": values[part], "totals": totals[part], "places": places[:width]}
-        return task(_table_block, first=rows.start, unit=unit, **own)
+        return task(
+            _table_block,
+            values=values[part],
+            totals=totals[part],
+            places=places[:width],
+            first=rows.start,
+            unit=unit,
+        )
 
     works = pd.Series(table.texts, dtype="str").str.replace(r"#\d+$", "", regex=True)
     rows = pd.DataFrame({"label": table.texts, "text": works})

@@ -1,18 +1,16 @@
 """The sweep, from a corpus to its tables."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import psutil
 
 from stylodist.audit import findings
 from stylodist.audit.shared import groups_of
 from stylodist.corpus.folder import LAYOUT, Corpus, open_corpus
-from stylodist.counting.fragments import cut, fragments_per_text
+from stylodist.counting.fragments import cut
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.neighbours import Search, find_neighbours
 from stylodist.engine.reading import find_links, fit_features, tokenise_corpus
@@ -21,6 +19,7 @@ from stylodist.engine.store import Store
 from stylodist.errors import StylodistError
 from stylodist.measures.declaration import passes
 from stylodist.studies.job import Outcome
+from stylodist.studies.plan import Plan, check_results_fit
 from stylodist.studies.recipe import (
     Recipe,
     findings_table,
@@ -30,6 +29,7 @@ from stylodist.studies.recipe import (
 )
 from stylodist.studies.sweep.lengths import NEED, Layout, choose_lengths, length_findings
 from stylodist.studies.sweep.pairs import rank_table
+from stylodist.studies.sweep.plan import neighbour_bytes, plan_search
 from stylodist.studies.sweep.settings import SweepSettings
 from stylodist.studies.sweep.tables import Trial, neighbour_batches, score_tables
 
@@ -48,11 +48,12 @@ def open_inputs(settings: SweepSettings) -> Inputs:
     return Inputs(open_corpus(settings.corpus), recipe, own_measures(settings.measures))
 
 
-def run(settings: SweepSettings, inputs: Inputs) -> Outcome:
+def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
     corpus, recipe, _ = inputs
     texts, ids = corpus.texts, [text.id for text in corpus.texts]
     names, authors = _authors(corpus)
     measures = [recipe.convention(measure) for measure in settings.measures]
+    store = Store.default()
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, measures)
         tokenised = tokenise_corpus(runner, texts, recipe.tokenizer, settings.quiet)
@@ -62,12 +63,15 @@ def run(settings: SweepSettings, inputs: Inputs) -> Outcome:
         counted, fitted = fit_features(runner, tokenised, recipe.family, recipe.selection)
         vocabulary = len(fitted.space.tokens)
         mfw = sorted({min(m, vocabulary) for m in settings.mfw})
-        count = sum(1 if measure.whole_vocabulary else len(mfw) for measure in measures)
-        _check_memory(layout, lengths, settings.overlap, count)
-        cuts = [cut(layout.sizes, length, settings.overlap) for length in lengths]
         works = passes(measures, mfw, vocabulary)
+        check_results_fit(results := neighbour_bytes(layout, lengths, settings.overlap, works))
+        cuts = [cut(layout.sizes, length, settings.overlap) for length in lengths]
         search = Search(counted, layout.groups, cuts, works, recipe.unit, gpu)
-        nearest = find_neighbours(runner, Store.default(), search, settings.quiet)
+        plan = plan_search(search, results, runner.capacity()[0])
+        plan.check(runner, settings.out)
+        if settings.dry_run:
+            return plan
+        nearest = find_neighbours(runner, store, search, settings.quiet)
         ranks = rank_table(runner, counted, fitted.space, layout, ids)
 
     found = [
@@ -108,14 +112,3 @@ def _authors(corpus: Corpus) -> tuple[list[str], np.ndarray]:
         raise StylodistError(f"no author has two works. {NEED} {LAYOUT}")
     place = {name: number for number, name in enumerate(sorted(works))}
     return list(place), np.array([place[text.author] for text in corpus.texts])
-
-
-def _check_memory(layout: Layout, lengths: Sequence[int], overlap: float, settings: int) -> None:
-    fragments = sum(int(fragments_per_text(layout.sizes, n, overlap).sum()) for n in lengths)
-    needed, memory = 12 * fragments * settings, psutil.virtual_memory().total
-    if needed > 0.8 * memory:
-        raise StylodistError(
-            f"the neighbours of {fragments:,} fragments at {settings:,} settings need"
-            f" {needed / 1e9:,.1f} GB, and this computer has {memory / 1e9:,.1f} GB."
-            " Use longer fragments, less overlap, or fewer measures or MFW values."
-        )

@@ -1,4 +1,4 @@
-"""From neighbours to accuracy: the optimistic `best`, the honest `held_out`, and their intervals."""
+"""Accuracy: the optimistic `best`, the honest `held_out`, and their intervals."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

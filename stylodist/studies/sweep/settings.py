@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from stylodist.studies.counting_settings import CountingSettings, MeasureName, to_measure
 from stylodist.studies.grids import Grid
-from stylodist.studies.job import Location, path_field
+from stylodist.studies.job import Existing, path_field
 
 
 def _measures(given: object) -> list[Any]:
@@ -15,7 +15,8 @@ def _measures(given: object) -> list[Any]:
 
     sets: dict[Any, Any] = {"paper": PAPER, "all": MEASURES.values()}
     parts = given.split(",") if isinstance(given, str) else given
-    chosen, problems = [], []
+    chosen: list[Any] = []
+    problems = []
     for part in parts if isinstance(parts, list | tuple | set) else [parts]:
         try:
             chosen += sets.get(str(part).strip().lower()) or [to_measure(part)]
@@ -32,7 +33,7 @@ def _measures(given: object) -> list[Any]:
 
 
 class SweepSettings(CountingSettings):
-    corpus: Location = path_field("a folder of Author_Title.txt or Author/Title.txt files")
+    corpus: Existing = path_field("a folder of Author_Title.txt or Author/Title.txt files")
     measures: Annotated[tuple[MeasureName, ...], BeforeValidator(_measures)] = Field(
         "paper",
         validate_default=True,

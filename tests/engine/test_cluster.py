@@ -1,0 +1,196 @@
+import os
+import signal
+import subprocess
+from collections import Counter
+from importlib.metadata import version
+from uuid import uuid4
+
+import dask
+import pandas as pd
+import psutil
+import pytest
+import yaml
+from distributed import Client, Security
+
+import stylodist
+from stylodist import StylodistError
+from stylodist.engine import cluster as cluster_module
+from stylodist.engine import neighbours
+from stylodist.measures.cuda import device
+from stylodist.measures.matrix import fill_on_cpu
+from stylodist.measures.search import scan_on_cpu
+from tests.clusters import ROOT, CommandCluster, wait_for
+from tests.engine.test_runner import JOB, assert_same, divide_finely
+
+
+@pytest.fixture(scope="module")
+def tls(tmp_path_factory, program):
+    """The deployment's own certificates and configuration."""
+    program("openssl")
+    folder = tmp_path_factory.mktemp("security")
+    subprocess.run([ROOT / "deploy/make-certificates.sh", folder / "tls"], check=True)
+    text = (ROOT / "deploy/tls.yaml").read_text().replace("/tls/", f"{folder}/tls/")
+    (folder / "tls.yaml").write_text(text)
+    return folder / "tls.yaml"
+
+
+@pytest.fixture(scope="module")
+def running(tls, tmp_path_factory):
+    with CommandCluster(tmp_path_factory.mktemp("cluster"), {"DASK_CONFIG": str(tls)}) as cluster:
+        cluster.worker("plain")
+        cluster.worker("carded", "--resources", "GPU=1")
+        yield cluster
+
+
+@pytest.fixture
+def client(running, tls):
+    comm = yaml.safe_load(tls.read_text())["distributed"]["comm"]
+    merged = dask.config.merge(dask.config.get("distributed.comm"), comm)
+    with (
+        dask.config.set({"distributed.comm": merged}),
+        Client(running.address, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(2, 60)
+        yield client
+
+
+@pytest.fixture(scope="module")
+def embedded(addresses, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STYLODIST_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return stylodist.sweep(addresses, **JOB)
+
+
+@pytest.fixture(autouse=True)
+def many_tasks(embedded, monkeypatch):
+    divide_finely(monkeypatch)
+
+
+def after_results(monkeypatch, count, action):
+    absorb, seen = neighbours.Checkpoint.absorb, []
+
+    def watch(*arguments):
+        seen.append(absorb(*arguments))
+        if len(seen) == count:
+            action()
+
+    monkeypatch.setattr(neighbours.Checkpoint, "absorb", watch)
+    return seen
+
+
+def executed(client, prefix):
+    """How many tasks of a kind each worker has run."""
+
+    def count(dask_worker):
+        log = dask_worker.state.log
+        return dask_worker.name, sum(
+            str(e[0]).startswith(prefix) and e[1:3] == ("executing", "memory") for e in log
+        )
+
+    return Counter(dict(client.run(count).values()))
+
+
+def test_over_tls(running, client, addresses, embedded):
+    assert running.address.startswith("tls://")
+    assert_same(stylodist.sweep(addresses, scheduler=running.address, **JOB), embedded)
+    for job in (stylodist.features, stylodist.distances):
+        there, here = (
+            job(addresses, length=500, scheduler=running.address),
+            job(addresses, length=500),
+        )
+        pd.testing.assert_frame_equal(there.compute(), here.compute(), check_exact=True)
+        assert (there.array.compute() == here.array.compute()).all()
+    sockets = [c for p in running.processes for c in psutil.Process(p.pid).net_connections()]
+    assert {c.laddr.ip for c in sockets} == {"127.0.0.1"}
+
+
+def test_a_client_without_a_certificate_is_refused(running, tls, addresses, tmp_path):
+    subprocess.run([ROOT / "deploy/make-certificates.sh", tmp_path / "own"], check=True)
+    stranger = Security(
+        tls_ca_file=str(tls.parent / "tls/ca.pem"),
+        tls_client_cert=str(tmp_path / "own/cert.pem"),
+        tls_client_key=str(tmp_path / "own/key.pem"),
+    )
+    with dask.config.set({"distributed.comm.timeouts.connect": 1}):
+        with pytest.raises(StylodistError, match="cannot connect"):
+            stylodist.sweep(addresses, scheduler=running.address, **JOB)
+        with pytest.raises(OSError, match="connect"):
+            Client(running.address, security=stranger, set_as_default=False)
+
+
+def test_workers_that_cannot_see_the_files_are_sent_the_texts(running, client, addresses, embedded):
+    import fsspec
+
+    url = f"memory://{uuid4().hex}"  # Which exists in this process only.
+    fsspec.filesystem("memory").put(str(addresses), url, recursive=True)
+    assert_same(stylodist.sweep(url, scheduler=running.address, **JOB), embedded)
+
+
+def test_gpu_tiles_go_only_to_workers_with_a_card(
+    running, client, addresses, embedded, monkeypatch
+):
+    with pytest.raises(StylodistError, match=r"--device gpu: tls://.*CuPy"):
+        stylodist.sweep(addresses, scheduler=running.address, device="gpu", **JOB)
+
+    class Pretend:
+        scan, fill = staticmethod(scan_on_cpu), staticmethod(fill_on_cpu)
+
+    monkeypatch.setattr(cluster_module.Cluster, "card_problem", lambda _: None)
+    monkeypatch.setattr(device.Gpu, "of", lambda _: Pretend)
+    before = executed(client, ("search-", "tile-"))
+    job = {"scheduler": running.address, "device": "gpu"}
+    assert_same(stylodist.sweep(addresses, **job | JOB), embedded)
+    stylodist.distances(addresses, measure="burrows", length=60, **job).compute()
+    assert set(executed(client, ("search-", "tile-")) - before) == {"carded"}
+
+
+def test_other_versions_are_refused(running, client, addresses, monkeypatch):
+    here = os.getpid()
+    monkeypatch.setattr(
+        cluster_module,
+        "version",
+        lambda n: "0.1" if n == "numba" and os.getpid() == here else version(n),
+    )
+    with pytest.raises(StylodistError, match=r"the scheduler has numba [\d.]+, not 0\.1"):
+        stylodist.sweep(addresses, scheduler=running.address, **JOB)
+
+
+def test_a_users_measure_travels(running, client, corpus):
+    measure = stylodist.define_measure("travelling", lambda x, y: abs(x - y) / (1 + x + y))
+    there = stylodist.distances(corpus, measure=measure, scheduler=running.address).compute()
+    pd.testing.assert_frame_equal(there, stylodist.distances(corpus, measure=measure).compute())
+
+
+def test_a_worker_is_killed_and_another_joins_late(tmp_path, addresses, embedded, monkeypatch):
+    with CommandCluster(tmp_path) as cluster:
+        first, _ = cluster.worker("first"), cluster.worker("second")
+        with Client(cluster.address, set_as_default=False) as client:
+            client.wait_for_workers(2, 60)
+            with pytest.raises(
+                StylodistError, match="no worker was started with --resources GPU=1"
+            ):
+                stylodist.sweep(addresses, scheduler=cluster.address, device="gpu", **JOB)
+
+            def names():
+                return {w["name"] for w in client.scheduler_info()["workers"].values()}
+
+            def swap():
+                assert set(+executed(client, "")) == {"first", "second"}
+                second = psutil.Process(cluster.processes[2].pid)
+                first.send_signal(signal.SIGKILL)
+                second.suspend()  # Or it might finish alone.
+                cluster.worker("late")
+                wait_for(lambda: names() == {"second", "late"})
+                second.resume()
+
+            seen = after_results(monkeypatch, 10, swap)
+            result = stylodist.sweep(addresses, scheduler=cluster.address, **JOB)
+            assert len(seen) > 100
+            assert executed(client, "")["late"]
+    assert_same(result, embedded)
+
+
+def test_a_task_too_large_for_the_workers_is_refused(running, client, addresses, monkeypatch):
+    monkeypatch.setattr(cluster_module.Cluster, "capacity", lambda _: (2, 1e6))
+    with pytest.raises(StylodistError, match=r"a task needs [\d.]+ MB, and a worker has 1 MB"):
+        stylodist.sweep(addresses, scheduler=running.address, **JOB)

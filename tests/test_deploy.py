@@ -1,0 +1,78 @@
+import shlex
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+import yaml
+
+import stylodist
+from tests.clusters import ROOT
+from tests.conftest import missing
+from tests.corpora import invented, write
+
+DEPLOY = ROOT / "deploy"
+
+
+def load(name):
+    return yaml.safe_load((DEPLOY / name).read_text())
+
+
+def strict(schema):
+    """A custom resource's schema lets a misspelt key pass."""
+    if isinstance(schema, dict):
+        schema = {key: strict(value) for key, value in schema.items()}
+        if schema.get("type") == "object" and "properties" in schema:
+            schema.setdefault("additionalProperties", False)
+    return schema
+
+
+def test_compose_fits_its_schema():
+    if not find_spec("check_jsonschema"):
+        missing("the ci extra")
+    command = ["-m", "check_jsonschema", "--builtin-schema", "vendor.compose-spec"]
+    subprocess.run([sys.executable, *command, DEPLOY / "compose.yaml"], check=True)
+
+
+def test_the_daskjob_fits_its_schema():
+    crd = next((ROOT / ".venv/crds").rglob("crds/daskjob.yaml"), None) or missing("`make ci`")
+    from jsonschema import ValidationError, validate
+
+    schema = strict(
+        yaml.safe_load(crd.read_text())["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    )
+    job = {"spec": load("daskjob.yaml")["spec"]}
+    validate(job, schema)
+    job["spec"]["cluster"]["spec"]["worker"]["replica"] = 1
+    with pytest.raises(ValidationError):
+        validate(job, schema)
+
+
+def test_nothing_is_exposed_and_dask_knows_every_option():
+    from distributed.cli import dask_scheduler, dask_worker
+
+    services, cluster = (
+        load("compose.yaml")["services"],
+        load("daskjob.yaml")["spec"]["cluster"]["spec"],
+    )
+    assert not [name for name, service in services.items() if "ports" in service]
+    assert cluster["scheduler"]["service"]["type"] == "ClusterIP"
+    assert load("tls.yaml")["distributed"]["comm"]["require-encryption"]
+    assert "DASK_CONFIG=/etc/stylodist/tls.yaml" in shlex.split(
+        (DEPLOY / "Dockerfile").read_text(), True
+    )
+    commands = [service["command"] for service in services.values() if "command" in service]
+    commands += [part["spec"]["containers"][0]["args"] for part in cluster.values()]
+    for _, role, *arguments in commands:
+        main = {"scheduler": dask_scheduler.main, "worker": dask_worker.main}[role]
+        options = main.make_context(role, arguments).params
+        assert options["dashboard_address"] == "127.0.0.1:0"
+        assert not options["preload_argv"]  # Where Dask puts the options that it does not know.
+        assert role == "worker" or options["protocol"] == "tls"
+
+
+@pytest.mark.parametrize("job", sorted((ROOT / "jobs").glob("*.toml")), ids=lambda job: job.stem)
+def test_every_job_file_runs(job, tmp_path):
+    result = stylodist.run(job, corpus=write(tmp_path, invented("AB", 2, 6000)), quiet=True)
+    assert result.summary.family.nunique() == 7
+    assert result.settings["punctuation"] == (job.stem != "greek")
