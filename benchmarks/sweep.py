@@ -2,7 +2,8 @@
 
 stylodist is charged for everything: start-up, reading, counting, tables and the report. The peers
 are charged only for their search. They are timed at evenly spaced MFW values and scaled by the
-sum of the grid; the slow ones, for JSD and Labbé, on every eighth row. Their neighbours are checked against ours.
+sum of the grid; the slow ones, for JSD and Labbé, on every eighth row. Their neighbours are
+checked against ours.
 """
 
 from functools import partial

@@ -7,7 +7,6 @@ The scheduler runs here, and lets in only those who hold the certificate made fo
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dask_jobqueue import SLURMCluster
 from distributed import Client
@@ -30,7 +29,6 @@ NO_WEB_PAGES = "127.0.0.1:0"  # Dask's pages have no login, and by default liste
 
 try:
     with (
-        TemporaryDirectory(prefix=".stylodist-keys-", dir=Path.home()) as keys,
         SLURMCluster(
             cores=options.cores,
             processes=1,
@@ -39,7 +37,7 @@ try:
             queue=options.queue,
             account=options.account,
             security=True,
-            shared_temp_directory=keys,
+            shared_temp_directory=Path.home(),  # For the keys, which only their owner can read.
             scheduler_options={"host": options.host, "dashboard_address": NO_WEB_PAGES},
             worker_extra_args=["--dashboard-address", NO_WEB_PAGES],
         ) as cluster,

@@ -16,7 +16,7 @@ from stylodist.api.jobfile import NAME, read_job
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import is_url, public
 
-_DRAFT = ".stylodist-draft-"
+DRAFT = ".stylodist-draft-"
 
 
 def hash_files(folder: Path) -> dict[str, str]:
@@ -60,7 +60,7 @@ def free_folder(stem: Path, job: str) -> Path:
 def drafting(folder: Path) -> Iterator[Path]:
     """A hidden folder to write in. Its files move to `folder` only if all goes well."""
     beside = Path(gettempdir()) if is_url(folder) else folder if folder.is_dir() else folder.parent
-    draft = beside / f"{_DRAFT}{uuid4().hex}"
+    draft = beside / f"{DRAFT}{uuid4().hex}"
     try:
         draft.mkdir(0o700 if is_url(folder) else 0o777, parents=True)
         yield draft
@@ -104,7 +104,7 @@ def _untouched(folder: Path, record: Mapping[str, Any]) -> set[str]:
 def _files(folder: Path) -> Iterator[str]:
     """A Zarr array is a folder, but counts as one file."""
     for path in sorted(folder.iterdir(), key=str) if folder.is_dir() else ():
-        if path.name.startswith(_DRAFT) or path.name in (".DS_Store", "Thumbs.db"):
+        if path.name.startswith(DRAFT) or path.name in (".DS_Store", "Thumbs.db"):
             continue
         if path.is_dir() and not path.is_symlink() and path.suffix != ".zarr":
             yield from (f"{path.name}/{name}" for name in _files(path))

@@ -32,7 +32,8 @@ def read_job(path: Path) -> JobFile:
     version, name = values.pop("format", FORMAT), values.pop("kind", None)
     if version != FORMAT:
         raise StylodistError(
-            f"{public(path)} has format {version}, and this stylodist reads {FORMAT}. Upgrade stylodist."
+            f"{public(path)} has format {version}, and this stylodist reads {FORMAT}."
+            " Upgrade stylodist."
         )
     if name is None:
         raise StylodistError(f'{public(path)} must say what job it is, such as kind = "sweep".')

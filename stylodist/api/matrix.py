@@ -10,7 +10,10 @@ import pandas as pd
 import psutil
 
 from stylodist.api import matrixfiles
+from stylodist.api.folders import DRAFT
 from stylodist.api.result import Result
+from stylodist.engine.arrays import Sink
+from stylodist.engine.store import key
 from stylodist.errors import StylodistError
 from stylodist.report.page import Report
 from stylodist.studies.job import LazyMatrix
@@ -52,7 +55,7 @@ class Matrix(Result):
         def place(rows: range, columns: range, values: np.ndarray) -> None:
             whole[rows.start : rows.stop, columns.start : columns.stop] = values
 
-        tiled.stream(place, quiet=True, together=True)
+        tiled.stream(Sink(place, concurrent=True), quiet=True)
         return pd.DataFrame(whole, self.rows, self.columns, copy=False)
 
     def explain(self, one: str, other: str) -> pd.DataFrame:
@@ -66,22 +69,23 @@ class Matrix(Result):
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name == "nearest":
-            self._fill(lambda *_: None)
+            self._fill(Sink())
         return super().__getattr__(name)
 
     @cached_property
     def report(self) -> Report:
-        self._fill(lambda *_: None)
+        self._fill(Sink())
         return super().report
 
-    def _fill(self, sink: Any, again: bool = False) -> None:
+    def _fill(self, sink: Sink, again: bool = False) -> None:
         if again or not self.filled:
             self.tables |= self.lazy.fill(sink)
             self.filled = True
 
     def _write_matrix(self, draft: Path) -> dict[str, Any]:
         name = matrixfiles.file_name(self.lazy, self.settings["as_csv"])
-        with matrixfiles.writing(self.lazy, draft / name) as sink:
+        unfinished = draft.with_name(DRAFT + key(self.record["jobs"][-1])[:16])
+        with matrixfiles.writing(self.lazy, draft / name, unfinished) as sink:
             self._fill(sink, again=True)
         return {"matrix": name}
 

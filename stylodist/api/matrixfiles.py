@@ -24,29 +24,46 @@ def file_name(matrix: LazyMatrix, as_csv: bool) -> str:
     return matrix.name + (".csv" if as_csv or np.prod(matrix.tiled.shape) <= CSV_CELLS else large)
 
 
-def writing(matrix: LazyMatrix, path: Path) -> AbstractContextManager[Sink]:
-    return (_zarr if path.suffix == ".zarr" else _by_rows)(matrix, path)
+def writing(matrix: LazyMatrix, path: Path, unfinished: Path) -> AbstractContextManager[Sink]:
+    return _zarr(matrix, path, unfinished) if path.suffix == ".zarr" else _by_rows(matrix, path)
 
 
 @contextmanager
-def _zarr(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
+def _zarr(matrix: LazyMatrix, path: Path, unfinished: Path) -> Iterator[Sink]:
+    """It grows at `unfinished`, where a job that is given again finds the tiles already done."""
     import zarr
 
     tiled = matrix.tiled
+    chunks = len(tiled.rows[0]), len(tiled.columns[0])
+    (unfinished / "zarr.json").unlink(missing_ok=True)
     array = zarr.create_array(
-        path,
+        unfinished,
         shape=tiled.shape,
-        chunks=(len(tiled.rows[0]), len(tiled.columns[0])),
+        chunks=chunks,
         dtype=tiled.dtype,
         compressors=None,  # Distances hardly compress.
         attributes={"rows": matrix.rows, "columns": matrix.columns},
         config={"write_empty_chunks": True},
     )
 
-    def sink(rows: range, columns: range, values: np.ndarray) -> None:
-        array[rows.start : rows.stop, columns.start : columns.stop] = values
+    def chunk(rows: range, columns: range) -> Path:
+        return unfinished / "c" / f"{rows.start // chunks[0]}" / f"{columns.start // chunks[1]}"
 
-    yield sink
+    def whole(file: Path) -> bool:
+        return file.exists() and file.stat().st_size == np.prod(chunks) * tiled.dtype.itemsize
+
+    def write(rows: range, columns: range, values: np.ndarray) -> None:
+        if not whole(file := chunk(rows, columns)):
+            file.unlink(missing_ok=True)
+            array[rows.start : rows.stop, columns.start : columns.stop] = values
+
+    def earlier(rows: range, columns: range) -> np.ndarray | None:
+        if not whole(chunk(rows, columns)):
+            return None
+        return np.ascontiguousarray(array[rows.start : rows.stop, columns.start : columns.stop])
+
+    yield Sink(write, earlier)
+    unfinished.rename(path)
 
 
 @contextmanager
@@ -80,7 +97,7 @@ def _by_rows(matrix: LazyMatrix, path: Path) -> Iterator[Sink]:
         else:
             writer = pq.ParquetWriter(file, schema, write_statistics=False)
         with writer:
-            yield sink
+            yield Sink(sink)
 
 
 def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:

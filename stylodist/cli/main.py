@@ -29,7 +29,7 @@ def main(arguments: Sequence[str]) -> int:
         _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
         return 2
     except KeyboardInterrupt:
-        _say("interrupted. Nothing was written. A sweep resumes when the command is given again.")
+        _say("interrupted. The same command will go on from where this one stopped.")
         return INTERRUPTED
     return 0
 

@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,8 @@ from stylodist.locations import public
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".csv.gz", ".tsv.gz")
 _STYLO_HEADER = re.compile(r'\s*("[^"\n]*"[ \t]*){2,}\r*\n\s*"[^"\n]*"[ \t]+[\d.]')
+_LABELS = ("", "text", "id", "file", "name", "label", "title")
+_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 FORMULA = r"'*[=+\-@\t\r]"
 """Spreadsheets run a cell that starts like this, so stylodist writes an apostrophe before it."""
 
@@ -29,6 +32,7 @@ class Table:
     features: list[str]
     values: np.ndarray
     sha256: str
+    ignored: list[str]  # Its columns of words, and a row of totals.
 
     def hashes(self) -> dict[str, str]:
         return {self.name: self.sha256}
@@ -54,12 +58,14 @@ def read_table(path: Path) -> Table:
 
 
 def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table:
-    """From a frame with a row for each text, labelled by its index or by a first column of text."""
-    if isinstance(frame.index, pd.RangeIndex) and frame.size and frame.dtypes.iloc[0].kind == "O":
-        frame = frame.iloc[:, 1:].set_axis(frame.iloc[:, 0])
+    """From a frame with a row for each text, named by its index or by a column of words."""
+    frame, ignored = _frequencies_in(frame)
     if not frame.size:
         raise StylodistError(f"{name} needs a row for each text and a column for each feature.")
-    texts, features = [str(text) for text in frame.index], [str(f) for f in frame.columns]
+    texts, features = (
+        [str(text).strip() for text in frame.index.tolist()],
+        [str(f) for f in frame.columns],
+    )
     for what, labels in (("text", texts), ("feature", features)):
         if repeated := [f"'{label}'" for label, count in Counter(labels).items() if count > 1]:
             raise StylodistError(f"{name} has more than one {what} called {listing(repeated)}.")
@@ -69,15 +75,40 @@ def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table
     values = numbers.to_numpy(np.float32 if narrow else np.float64)
     if not (values.min() >= 0 and np.isfinite(values.max())):
         row, column = np.argwhere(~((values >= 0) & np.isfinite(values)))[0]
+        cell = "empty" if pd.isna(given := frame.iat[row, column]) else f"'{given}'"
         raise StylodistError(
-            f"{name}: '{features[column]}' in '{texts[row]}' is '{frame.iat[row, column]}', which"
+            f"{name}: '{features[column]}' in '{texts[row]}' is {cell}, which"
             " is not a frequency. Every cell must be a number, 0 or more."
         )
     if digest is None:
         hashed = sha256(repr((texts, features)).encode())
         hashed.update(values.ravel("K").data)
         digest = hashed.hexdigest()
-    return Table(Path(name).name, texts, features, values, digest)
+    return Table(Path(name).name, texts, features, values, digest, ignored)
+
+
+def _frequencies_in(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Label the rows, and set aside what a spreadsheet adds: notes, and a row of totals."""
+    columns = [n for n, dtype in enumerate(frame.dtypes) if dtype.kind == "O"]
+    words = [n for n in columns if _mostly_words(frame.iloc[:, n])]
+    if not words and columns[:1] == [0] and str(frame.columns[0]).lower() in _LABELS:
+        words = [0]  # Texts that are named by numbers.
+    ignored = [str(frame.columns[n]) for n in words]
+    if words:
+        labels = frame.index
+        if isinstance(labels, pd.RangeIndex):
+            named = [n for n in words if str(frame.columns[n]).lower() in _LABELS]
+            labels = frame.iloc[:, (named or words)[0]].fillna("")
+            ignored.remove(str(labels.name))
+        frame = frame.iloc[:, np.delete(np.arange(frame.shape[1]), words)].set_axis(labels)
+    if len(frame) and str(frame.index[-1]).strip(": ").lower() in _TOTALS:
+        frame, ignored = frame.iloc[:-1], [*ignored, str(frame.index[-1])]
+    return frame, ignored
+
+
+def _mostly_words(cells: pd.Series) -> bool:
+    cells = cells.dropna()
+    return bool(2 * pd.to_numeric(cells, errors="coerce").isna().sum() > len(cells))
 
 
 def _parquet(data: bytes) -> pd.DataFrame:
@@ -92,16 +123,23 @@ def _delimited(data: bytes, path: Path) -> pd.DataFrame:
     header, body, separator = _split_header(text, " \t" if stylo else ",;\t")
     # With semicolons or tabs between the cells, a comma in a number can only be a decimal mark.
     comma = separator != "," and re.search(rf"{separator}\"?\d+,\d", body)
-    frame = pd.read_csv(
-        io.StringIO(body), sep=separator, header=None, index_col=0, dtype={0: str},
-        keep_default_na=False, na_values=[""], decimal="," if comma else ".", low_memory=False,
-    ).dropna(how="all")  # fmt: skip
-    frame = frame.loc[:, frame.notna().any().to_numpy()[::-1].cumsum()[::-1] > 0]
-    if len(header) - frame.shape[1] not in (0, 1):  # R leaves out the first name.
-        raise ValueError(f"it has {len(header)} names over {frame.shape[1] + 1} columns.")
-    frame.columns = pd.Index(header[-frame.shape[1] :])
-    frame.index = frame.index.fillna("").str.replace(f"^'({FORMULA})", r"\1", regex=True)
-    return frame.T if stylo else frame
+    options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "low_memory": False}
+    options |= {"sep": separator, "header": None, "decimal": "," if comma else "."}
+    frame = pd.read_csv(io.StringIO(body), dtype={0: str}, **options).dropna(how="all")
+    filled = np.flatnonzero(frame.notna().any())
+    if filled.max(initial=0) == len(header):  # R leaves out the first name.
+        header = ["", *header]
+    if filled.max(initial=0) >= len(header) or len(header) > frame.shape[1]:
+        raise ValueError(f"it has {len(header)} names over {frame.shape[1]} columns.")
+    kept = [n for n, name in enumerate(header) if name or n in filled]
+    frame = frame.iloc[:, kept].set_axis([header[n] for n in kept], axis=1).reset_index(drop=True)
+    first = frame.iloc[:, 0]
+    if stylo:
+        return frame.iloc[:, 1:].set_axis(first).T
+    if first.dtype == "str":
+        first = first.str.replace(f"^'({FORMULA})", r"\1", regex=True)
+        frame.isetitem(0, first.str.replace(r"^(\d+),(\d+)$", r"\1.\2", regex=True))
+    return frame
 
 
 def _split_header(text: str, separators: str) -> tuple[list[str], str, str]:

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -23,8 +23,17 @@ from stylodist.measures.matrix import operand, tile, transposed
 TILE_ROWS = 2048
 BLOCK_CELLS = 2**24  # Rows × features.
 
-Sink = Callable[[range, range, np.ndarray], None]
+Digest = Callable[[np.ndarray, range, range], Any]
 Blocks = dict[range, Node]
+
+
+class Sink(NamedTuple):
+    """Where tiles go, each with its rows and columns."""
+
+    write: Callable[[range, range, np.ndarray], None] = lambda *_: None
+    earlier: Callable[[range, range], np.ndarray | None] = lambda *_: None
+    """A tile that an interrupted run has already computed."""
+    concurrent: bool = False
 
 
 def ranges_of(size: int, width: int) -> list[range]:
@@ -63,33 +72,34 @@ class Tiled:
         return dask.array.Array(layered(name, tasks, on_gpu), name, chunks, meta=meta)
 
     def stream(
-        self,
-        sink: Sink,
-        quiet: bool,
-        digest: Callable[[np.ndarray, range, range], Any] | None = None,
-        together: bool = False,
+        self, sink: Sink, quiet: bool, digest: Digest | None = None
     ) -> dict[tuple[range, range], Any]:
-        """Hand every tile to `sink`. Returns what `digest` made of each, where it was computed.
+        """Hand every tile to `sink`. Returns what `digest` made of each, where it was computed."""
+        digests, lock, stopped = {}, Lock(), False
 
-        With `together`, the sink may be called from several threads at once.
-        """
-        places, digests = list(self.tiles), {}
-        nodes = [task(_with_digest, self.tiles[p], digest=digest, place=p) for p in places]
-        lock = nullcontext() if together else Lock()
-        with self.runner, progress_bar("Computing", len(nodes), quiet) as bar:
+        def deliver(rows: range, columns: range, values: np.ndarray, digested: Any) -> None:
+            digests[rows, columns] = digested
+            parts = [(rows, columns, values)]
+            if self.rows is self.columns and rows != columns:
+                parts.append((columns, rows, transposed(values)))
+            with nullcontext() if sink.concurrent else lock:
+                for part in () if stopped else parts:
+                    sink.write(*part)
+                bar.update()
 
-            def receive(number: int, result: tuple[np.ndarray, Any]) -> None:
-                rows, columns = places[number]
-                values, digests[rows, columns] = result
-                mirrored = self.rows is self.columns and rows != columns
-                mirror = transposed(values) if mirrored else None
-                with lock:
-                    sink(rows, columns, values)
-                    if mirror is not None:
-                        sink(columns, rows, mirror)
-                    bar.update()
-
-            self.runner.each(nodes, receive)
+        with self.runner, progress_bar("Computing", len(self.tiles), quiet) as bar:
+            todo = []
+            for place in self.tiles:
+                if (values := sink.earlier(*place)) is None:
+                    todo.append(place)
+                else:
+                    deliver(*place, *_with_digest(values, digest, place))
+            nodes = [task(_with_digest, self.tiles[p], digest=digest, place=p) for p in todo]
+            try:
+                self.runner.each(nodes, lambda number, result: deliver(*todo[number], *result))
+            finally:
+                with lock:  # After Ctrl-C, tasks that are still running must write nothing.
+                    stopped = True
         return digests
 
 

@@ -1,12 +1,15 @@
 """Graphs on a Dask cluster, which is checked before any work goes to it."""
 
+import asyncio
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, Self
 
-from distributed import Client, KilledWorker, as_completed, default_client
+from distributed import Client, KilledWorker, Security, as_completed, default_client
 from distributed.client import FutureCancelledError
+from distributed.comm import connect
 from distributed.versions import VersionMismatchWarning
 
 from stylodist.corpus.text import Text, can_read, with_bytes
@@ -139,8 +142,18 @@ class Cluster:
 
 def _connect(address: str) -> Client:
     try:
+        # Tried without a client first, since one that fails to start spoils the next one.
+        with ThreadPoolExecutor(1) as pool:  # A notebook's own thread already has an event loop.
+            pool.submit(asyncio.run, _knock(address)).result()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", VersionMismatchWarning)
             return Client(address, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise StylodistError(f"--scheduler: cannot connect to {address}: {error}") from None
+
+
+async def _knock(address: str) -> None:
+    security = Security().get_connection_args("client")
+    if address.startswith("tls://") and not security["ssl_context"]:
+        raise ValueError("Dask's configuration names no certificate. See deploy/tls.yaml.")
+    await (await connect(address, **security)).close()

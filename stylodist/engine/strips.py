@@ -45,7 +45,7 @@ class Strip:
             each = 30 if work.lead.preparation.from_ranks else 7
             return float(found + grid[-1] * (2 * rows + each * pair) + 2**22)
         entries = min(0.6 * self.counted, grid[-1])
-        panel = min(2 * PANEL_BYTES, 2**11 * int(grid[-1])) * (2 if work.lead.costly else 1)
+        panel = min(2 * PANEL_BYTES, 2**11 * int(grid[-1])) * (3 if work.lead.costly else 1)
         return float(found + rows * (16 * entries + 48 * len(grid)) + panel + 2**22)
 
 

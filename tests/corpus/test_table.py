@@ -17,6 +17,10 @@ CLEAN = "text,the,null,été\nA_1,1.5,0,2.25\nNA,3,0.5,1\n007,2,1,0\n"
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", ", ").encode(),
         CLEAN.removeprefix("text").encode(),
+        (CLEAN + "Total,6.5,1.5,3.25\n").encode(),
+        CLEAN.replace("\n", ",checked\n").encode(),
+        "".join(f",{line}\n" for line in CLEAN.splitlines()).encode(),
+        "the;null;text;été\n1,5;0;A_1;2,25\n3;0,5;NA;1\n2;1;007;0\n".encode(),
         CLEAN.removeprefix("text,").encode(),
         ("My table, 2020,,\n,,,\n\n" + CLEAN.replace("\nNA", "\n,,,\n\nNA") + ",,,\n").encode(),
         ("sep=;\n" + CLEAN.replace(",", ";").replace("\n", ";;\n")).encode(),
@@ -56,3 +60,16 @@ def test_counts_become_proportions(tmp_path):
     assert "holds counts" in found.findings.message[0]
     stated = stylodist.distances(tmp_path / "t.csv", measure="manhattan", units="percent")
     assert stated.compute().loc["short", "long"] == 396
+
+
+@pytest.mark.parametrize(
+    ("saved", "texts", "features"),
+    [
+        ("a,b\n0.1,0.2\n0.3,0.4", ["0", "1"], ["a", "b"]),
+        ("id,b\n01,0.2\n02,0.4", ["01", "02"], ["b"]),
+    ],
+)
+def test_a_first_column_of_numbers(tmp_path, saved, texts, features):
+    (tmp_path / "t.csv").write_text(saved)
+    table = read_table(tmp_path / "t.csv")
+    assert (table.texts, table.features) == (texts, features)

@@ -10,7 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 import yaml
-from distributed import Client, Security
+from distributed import Client
 
 import stylodist
 from stylodist import StylodistError
@@ -106,16 +106,16 @@ def test_over_tls(running, client, addresses, embedded):
 
 def test_a_client_without_a_certificate_is_refused(running, tls, addresses, tmp_path):
     subprocess.run([ROOT / "deploy/make-certificates.sh", tmp_path / "own"], check=True)
-    stranger = Security(
-        tls_ca_file=str(tls.parent / "tls/ca.pem"),
-        tls_client_cert=str(tmp_path / "own/cert.pem"),
-        tls_client_key=str(tmp_path / "own/key.pem"),
-    )
-    with dask.config.set({"distributed.comm.timeouts.connect": 1}):
-        with pytest.raises(StylodistError, match="cannot connect"):
+    own = {"cert": str(tmp_path / "own/cert.pem"), "key": str(tmp_path / "own/key.pem")}
+    stranger = {"ca-file": str(tls.parent / "tls/ca.pem"), "client": own}
+    for security in ({}, stranger):
+        comm = {"tls": security, "timeouts": {"connect": 1}}
+        merged = dask.config.merge(dask.config.get("distributed.comm"), comm)
+        with (
+            dask.config.set({"distributed.comm": merged}),
+            pytest.raises(StylodistError, match="cannot connect"),
+        ):
             stylodist.sweep(addresses, scheduler=running.address, **JOB)
-        with pytest.raises(OSError, match="connect"):
-            Client(running.address, security=stranger, set_as_default=False)
 
 
 def test_workers_that_cannot_see_the_files_are_sent_the_texts(running, client, addresses, embedded):

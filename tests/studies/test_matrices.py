@@ -198,6 +198,31 @@ def test_files(tmp_path, kind, cells, monkeypatch):
         assert list(loaded.nearest.nearest) == list(expected.mask(text[:, None] == text).idxmin())
 
 
+def test_an_interrupted_matrix_resumes(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(matrixfiles, "CSV_CELLS", 10)
+    calls, tile, out = [], arrays.tile, tmp_path / "out"
+
+    def failing_once(*arguments, **options):
+        calls.append(1)
+        if len(calls) == 9:
+            raise OSError(28, "No space left on device")
+        return tile(*arguments, **options)
+
+    job = {"length": 200, "workers": 1}
+    expected = stylodist.distances(corpus, **job)
+    tiles, nearest = len(expected.lazy.tiled.tiles), expected.nearest
+    monkeypatch.setattr(arrays, "tile", failing_once)
+    with pytest.raises(StylodistError, match="No space left"):
+        stylodist.distances(corpus, out=out, **job)
+    assert not out.exists()
+    next(tmp_path.glob(".stylodist-draft-*/c/*/*")).write_bytes(b"cut short")
+    stylodist.distances(corpus, out=out, **job)
+    assert tiles + 1 <= len(calls) <= tiles + 3
+    assert sorted(tmp_path.iterdir()) == [corpus, out]
+    pd.testing.assert_frame_equal(stylodist.load(out).compute(), expected.compute())
+    pd.testing.assert_frame_equal(stylodist.load(out).nearest, nearest)
+
+
 def test_a_users_own_measure(corpus):
     power = 3
 

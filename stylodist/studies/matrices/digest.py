@@ -32,11 +32,11 @@ def fill_and_digest(
         inside = [(s >= span.start) & (s < span.stop) for s, span in zip(shown, spans, strict=True)]
         local = [s[i] - span.start for s, i, span in zip(shown, inside, spans, strict=True)]
         picture[np.ix_(*inside)] = values[np.ix_(*local)]
-        sink(down, across, values)
+        sink.write(down, across, values)
 
     nearest = Nearest.unknown(1, len(columns))
     for (down, across), (by_row, by_column) in tiled.stream(
-        watch, quiet, partial(_minima, groups)
+        sink._replace(write=watch), quiet, partial(_minima, groups)
     ).items():
         nearest.absorb(by_column, 0, across.start)
         if square:

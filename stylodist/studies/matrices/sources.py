@@ -121,6 +121,9 @@ def from_table(
                 f" features ({listing(absent)}), and a missing column is not a frequency of 0."
                 " Give the texts themselves, or a smaller --mfw."
             )
+    if table.ignored:
+        message = f"Not read as frequencies in {table.name}: {listing(table.ignored)}."
+        found.append(Finding("skipped", message))
     totals = np.full(len(values), 100.0 if units == "percent" else 1.0)
     if units == "counts":
         totals = values.sum(axis=1, dtype=np.float64)
