@@ -42,11 +42,10 @@ def panels(
         for y in np.unique(bottom):
             axes.text(-0.04, y + level, f"{level:.0%}", ha="right", va="center", size=8)
     for place, text in ticks.items():
+        side = "right" if place > 0.9 else "center"  # Clear of the next panel's first.
         plot(place, np.array([-0.04, 0]), color="#59636e", linewidth=0.8)
         for panel in range(len(titles) - columns, len(titles)):
-            axes.text(
-                left[panel] + place, bottom[panel] - 0.08, text, ha="center", va="top", size=8
-            )
+            axes.text(left[panel] + place, bottom[panel] - 0.08, text, ha=side, va="top", size=8)
     for rates, style in series:
         plot(x, rates, **{"linewidth": 1.1, "markersize": 3} | style)
     for title, x0, y0 in zip(titles, left, bottom, strict=True):

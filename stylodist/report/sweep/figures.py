@@ -152,7 +152,8 @@ def rank_scatter(ranks: pd.DataFrame) -> Figure:
     for axes, (pair, rows), colour in zip(figure.subplots(1, 2), pairs, COLOURS, strict=False):
         defined = rows["rank"].nunique() > 1 and rows.other_rank.nunique() > 1
         rho = f"ρ = {rows['rank'].corr(rows.other_rank):.3f}" if defined else "ρ is undefined"
-        axes.plot(rows["rank"], rows.other_rank, ".", color=colour, alpha=0.6, markeredgewidth=0)
+        dots = rows.groupby(["rank", "other_rank"]).size().reset_index(name="words")
+        axes.scatter(dots["rank"], dots.other_rank, 5 * dots.words, colour, alpha=0.6, linewidths=0)
         axes.axline((0, 0), slope=1, color="#59636e", linewidth=0.8)
         axes.set(
             title=f"{str(pair).capitalize()}: {rho}",

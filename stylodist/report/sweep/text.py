@@ -184,7 +184,8 @@ def _sections(
         Section(
             "What Spearman's ρ sees",
             f"Each dot is one of the corpus's {len(tables['ranks']) // 2:,} most frequent words,"
-            " placed by its rank in two whole works. The closer the dots keep to the diagonal, the"
+            " placed by its rank in two whole works; tied words make a larger dot."
+            " The closer the dots keep to the diagonal, the"
             " higher ρ. The works were picked by length, not by how well they agree.",
             figure="rank-scatter",
             draw=partial(figures.rank_scatter, tables["ranks"]),
