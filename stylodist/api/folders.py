@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
-from tempfile import gettempdir
 from typing import Any
 from uuid import uuid4
 
 from stylodist.api.jobfile import NAME, read_job
+from stylodist.engine.store import private_folder
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import is_url, public
 
@@ -59,10 +59,12 @@ def free_folder(stem: Path, job: str) -> Path:
 @contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
     """A hidden folder to write in. Its files move to `folder` only if all goes well."""
-    beside = Path(gettempdir()) if is_url(folder) else folder if folder.is_dir() else folder.parent
+    beside = (
+        private_folder("drafts") if is_url(folder) else folder if folder.is_dir() else folder.parent
+    )
     draft = beside / f"{DRAFT}{uuid4().hex}"
     try:
-        draft.mkdir(0o700 if is_url(folder) else 0o777, parents=True)
+        draft.mkdir(parents=True)
         yield draft
         with ThreadPoolExecutor(1) as pool:  # Ctrl-C reaches only the main thread.
             pool.submit(_publish, draft, folder).result()

@@ -51,7 +51,7 @@ def can_read(texts: Sequence[Text]) -> bool:
 
 def decode(data: bytes, name: str) -> tuple[str, str]:
     """The text, and the encoding that it was saved in."""
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1), prefer_superset=True)["encoding"]
+    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
     if encoding is None:
         raise StylodistError(f"{name} is not plain text. Save it as UTF-8 text or remove it.")
     try:

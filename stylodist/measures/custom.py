@@ -14,7 +14,7 @@ from stylodist.block import Block
 from stylodist.errors import StylodistError, unknown_name
 from stylodist.measures.catalogue import MEASURES
 from stylodist.measures.declaration import Measure, Numbers
-from stylodist.measures.functions import compilable
+from stylodist.measures.functions import compilable, frozen
 from stylodist.measures.rows import FREQUENCIES, Z_SCORES, Rows
 from stylodist.measures.sums import against_absent
 
@@ -46,7 +46,7 @@ def define_measure(
         raise StylodistError(unknown_name("kind of value", on, _VALUES))
     if not all(isfunction(f) and f.__code__.co_argcount == 2 for f in (term, finish)):
         raise StylodistError(f"{name}: the term and the finish must be functions of two numbers.")
-    preparation, probes = _VALUES[on]
+    (preparation, probes), term, finish = _VALUES[on], frozen(term), frozen(finish)
 
     def direct(x: float, y: float, centre: float) -> float:
         return term(x - centre, y - centre) if x != y else x - y

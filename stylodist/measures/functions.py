@@ -6,7 +6,7 @@ from functools import wraps
 from hashlib import sha256
 from inspect import isfunction, ismodule
 from pickle import dumps
-from types import CodeType
+from types import CellType, CodeType, FunctionType
 from typing import Any, TypeVar
 
 from stylodist.jit import Function, inline
@@ -23,6 +23,22 @@ def references(function: Any) -> dict[str, Any]:
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     outside = {name: scope[name] for name in sorted(names) if name in scope}
     return outside | {name: cell.cell_contents for name, cell in cells}
+
+
+def frozen(function: Function, copies: dict[Any, Any] | None = None) -> Function:
+    """A copy that keeps today's values of the outside names, as its compiled code will."""
+    copies = {} if copies is None else copies
+    if function not in copies:
+        code, outside = function.__code__, references(function)
+        cells, scope = tuple(CellType() for _ in code.co_freevars), {"__name__": "__main__"}
+        copies[function] = FunctionType(code, scope, None, function.__defaults__, cells)
+        for name, value in outside.items():
+            kept = frozen(value, copies) if isfunction(value) and value is not log else value
+            if name in code.co_freevars:
+                cells[code.co_freevars.index(name)].cell_contents = kept
+            else:
+                scope[name] = kept
+    return copies[function]
 
 
 def identity(*functions: Any) -> str:
@@ -75,7 +91,10 @@ def _describe(value: Any, within: tuple[Any, ...]) -> Any:
             )
             for code in _codes(value.__code__)
         ]
-        used = (*references(value).values(), value.__defaults__)
+        outside, names = references(value).values(), value.__code__.co_names
+        members = (vars(module).get(name) for module in filter(ismodule, outside) for name in names)
+        numbers = tuple(member for member in members if isinstance(member, int | float))
+        used = (*outside, *numbers, value.__defaults__)
         return codes, _describe(used, (*within, value))
     if ismodule(value) or isfunction(value):
         return value.__name__

@@ -78,7 +78,7 @@ def tile(
 def fill_on_cpu(measure: Measure, mfw: int, a: Prepared, b: Prepared, out: np.ndarray) -> None:
     source: Sums
     if isinstance(a.rows, Dense) or isinstance(b.rows, Dense):
-        source = _Products(a.rows.dense(), b.rows.dense(), out)
+        source = _Products(a.rows.dense(), b.rows.dense())
     else:
         source = sums_between(measure, a, b, out.dtype)
     finish = _finisher(measure.finish)
@@ -101,8 +101,8 @@ class Dense(NamedTuple):
 class _Products:
     """BLAS, which computes only half of a block's product with itself."""
 
-    def __init__(self, a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
-        self.sums, self.width = np.matmul(a, b.T), out.shape[1]
+    def __init__(self, a: np.ndarray, b: np.ndarray) -> None:
+        self.sums, self.width = a @ b.T, len(b)
 
     def strip(self, left: int, right: int, rows: int) -> Strip:
         yield 0, rows, self.sums[None, :, None, :]

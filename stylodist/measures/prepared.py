@@ -11,8 +11,9 @@ from stylodist.measures.columns import Columns
 from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.products import RankProducts
 from stylodist.measures.ranks import Order, Ranks
+from stylodist.measures.repeats import Repeats, repeats_in
 from stylodist.measures.rows import Rows
-from stylodist.measures.sums import Repeats, RunningSums, Strip, repeats_in
+from stylodist.measures.sums import RunningSums, Strip
 
 
 class Prepared(NamedTuple):

@@ -13,34 +13,16 @@ import numpy as np
 from stylodist.jit import kernel, variant
 from stylodist.measures.declaration import Term
 from stylodist.measures.functions import compilable, once
+from stylodist.measures.repeats import Repeats
 from stylodist.measures.rows import Rows, cuts_at
 
 TILE_BYTES = 2**21  # Of sums, which should still be in the cache when they are finished.
 TILE_ROWS = 64
 PANEL_BYTES = 2**25
 SLAB_ENTRIES = 48  # Of each row, at most, before all the tile's rows move on together.
-REPEATS = 4  # How often entries must recur, on average, for a table of their terms to pay.
 
 Strip = Iterator[tuple[int, int, np.ndarray]]
 """(top, bottom, sums[grid point, row − top, term, column − left]) down the first rows."""
-
-
-class Repeats(NamedTuple):
-    """The distinct (feature, value) pairs among some rows' entries."""
-
-    features: np.ndarray
-    values: np.ndarray
-    of_entry: np.ndarray
-
-
-def repeats_in(rows: Rows) -> Repeats | None:
-    """Counts are small integers, so a block of fragments holds the same entries over and over."""
-    most = len(rows.values) // REPEATS
-    features, values, of_entry = _number(rows.features, rows.values, most)
-    if len(values) >= most:
-        return None
-    order = np.argsort(features, kind="stable")  # So that a slab's lines lie together.
-    return Repeats(features[order], values[order], np.argsort(order).astype(np.uint32)[of_entry])
 
 
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
@@ -123,32 +105,6 @@ def _slab_edges(rows: Rows) -> np.ndarray:
 
 def _looked_up(x: float, y: float) -> float:
     return y
-
-
-@kernel
-def _number(
-    features: np.ndarray, values: np.ndarray, most: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Number the distinct entries through a hash table, giving up at `most`."""
-    bits, odd = values.view(np.uint64), np.uint64(0x9E3779B97F4A7C15)
-    size = int(np.log2(most + 1)) + 2
-    slots, firsts, count = np.zeros(1 << size, np.int32), np.empty(most + 1, np.int64), 0
-    numbers = np.empty(len(values), np.uint32)
-    for entry in range(len(values)):
-        mixed = (bits[entry] ^ (bits[entry] >> np.uint64(32))) * odd + features[entry]
-        slot = np.int64(mixed * odd >> np.uint64(64 - size))
-        while slots[slot]:
-            first = firsts[slots[slot] - 1]
-            if bits[first] == bits[entry] and features[first] == features[entry]:
-                break
-            slot = (slot + 1) & (len(slots) - 1)
-        else:
-            if count == most:
-                break
-            firsts[count] = entry
-            slots[slot] = count = count + 1
-        numbers[entry] = slots[slot] - 1
-    return features[firsts[:count]], values[firsts[:count]], numbers
 
 
 @kernel

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainSerializer
 
 MOST_VALUES = 5000
 LARGEST = 10**9
+NO_THOUSANDS = "a comma must part two values, so write 2500, not 2,500."
 _PART = re.compile(r"(\d+)(?::(\d+):(\d+|sqrt2))?")
 
 
@@ -34,6 +35,8 @@ def parse_grid(grid: object) -> tuple[int, ...]:
 def _values(part: object) -> Iterable[int]:
     if isinstance(part, Integral) and not isinstance(part, bool):
         return [int(part)]
+    if isinstance(part, str) and re.fullmatch(r"0\d\d", part):
+        raise ValueError(NO_THOUSANDS)
     if not isinstance(part, str) or not (match := _PART.fullmatch(part.strip())):
         raise ValueError(
             f"cannot read '{part}'. Give whole numbers as a list (2500,5000), a range"
@@ -49,6 +52,13 @@ def _values(part: object) -> Iterable[int]:
     return range(start, stop + 1, int(step))
 
 
+def parse_lengths(grid: object) -> tuple[int, ...]:
+    """Nobody means fragments of 2 and of 500 words."""
+    if isinstance(grid, str) and re.search(r"(?<!\d)\d,\d{3}(?!\d)", grid):
+        raise ValueError(NO_THOUSANDS)
+    return parse_grid(grid)
+
+
 def format_grid(values: tuple[int, ...]) -> str | list[int]:
     steps = {after - before for before, after in pairwise(values)}
     return (
@@ -59,3 +69,4 @@ def format_grid(values: tuple[int, ...]) -> str | list[int]:
 
 
 Grid = Annotated[tuple[int, ...], BeforeValidator(parse_grid), PlainSerializer(format_grid)]
+Lengths = Annotated[tuple[int, ...], BeforeValidator(parse_lengths), PlainSerializer(format_grid)]

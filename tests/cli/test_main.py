@@ -43,6 +43,8 @@ def test_demo(tmp_path, capsys):
         ("--lenghts 5", "Did you mean '--lengths'?"),
         ("--lengths 100 200", "commas"),
         ("--lengths 70000", "The longest that this corpus supports is 1,"),
+        ("--lengths 2,500", "write 2500, not 2,500"),
+        ("--mfw 1,050", "write 2500, not 2,500"),
         ("--mfw 1e3", "--mfw: cannot read '1e3'"),
         ("--overlap nan", "--overlap"),
         ("--workers 0", "--workers"),

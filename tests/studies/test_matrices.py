@@ -133,6 +133,9 @@ def test_a_second_input_takes_the_firsts_vocabulary_and_scaling(corpus, tmp_path
     )
     with pytest.raises(StylodistError, match="lacks 1 of the first input's 61"):
         stylodist.distances(corpus, table, mfw=61)
+    for features in ("chars:2", "words:2"):
+        with pytest.raises(StylodistError, match="Give the --features"):
+            stylodist.distances(stylodist.features(corpus, features=features), other)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -246,8 +249,15 @@ def test_a_users_own_measure(corpus):
         reference.check_nearest(matrix, names, rows.neighbour.to_numpy(), rows.distance, False)
     assert "chi-square" in set(result.summary.family)
 
-    identity, power = minkowski.identity, 4
-    assert minkowski.identity != identity
+    power = 4  # As in a notebook: the old measure stays as it was, and a new one is new.
+    again = stylodist.define_measure("minkowski", gap, on="z-scores")
+    for measure, matrix in {
+        minkowski: expected[minkowski],
+        again: cdist(z, z, "minkowski", p=4) ** 4,
+    }.items():
+        found = stylodist.sweep(corpus, measures=measure, **SMALL).neighbours
+        rows = found.query("mfw == 120 and length == 300")
+        reference.check_nearest(matrix, names, rows.neighbour.to_numpy(), rows.distance, False)
 
 
 @pytest.mark.parametrize(

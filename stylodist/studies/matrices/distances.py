@@ -25,6 +25,7 @@ from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, DistancesSettings
 from stylodist.studies.matrices.sources import (
     Source,
+    check_family,
     from_corpus,
     from_table,
     open_source,
@@ -46,9 +47,12 @@ class Inputs(NamedTuple):
 
 def open_inputs(settings: DistancesSettings) -> Inputs:
     sides = [open_source(side) for side in (settings.input, settings.other) if side is not None]
-    if settings.length and any(isinstance(side, Table) for side in sides):
+    recipe, tables = Recipe.of(settings), [side for side in sides if isinstance(side, Table)]
+    if settings.length and tables:
         raise StylodistError("length: a table of frequencies cannot be cut into fragments.")
-    return Inputs(sides, Recipe.of(settings), own_measures([settings.measure]))
+    if 0 < len(tables) < len(sides):
+        check_family(tables[0], recipe.family)
+    return Inputs(sides, recipe, own_measures([settings.measure]))
 
 
 def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:

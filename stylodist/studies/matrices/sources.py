@@ -14,6 +14,7 @@ from stylodist.audit.shared import groups_of
 from stylodist.block import Block
 from stylodist.corpus.folder import Corpus, author_and_work, open_corpus
 from stylodist.corpus.table import Table, is_table, read_table, table_of
+from stylodist.counting.families import Family
 from stylodist.counting.fragments import Fragments, cut
 from stylodist.counting.vocabulary import UNRANKED, FeatureSpace, Fitted, ranks_in
 from stylodist.engine import reading
@@ -147,6 +148,21 @@ def from_table(
         author=[author_and_work(work)[0] for work in works], group=works.factorize()[0]
     )
     return Source(rows, fitted, block, found)
+
+
+def check_family(table: Table, family: Family) -> None:
+    """Texts that are set against a table must be counted as the table was."""
+    for heading in table.features:
+        unit, colon, name = heading.partition(":")
+        unit, name = (
+            (unit, name) if colon and unit in ("words", "chars") else (family.unit, heading)
+        )
+        size = len(name) if unit == "chars" else len(name.split(" "))
+        if unit != family.unit or not family.shortest <= size <= family.longest:
+            raise StylodistError(
+                f"{table.name} has the feature '{heading}'. Give the --features that the table"
+                " was made with, so that the texts are counted in the same way."
+            )
 
 
 def _table_block(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from stylodist.studies.counting_settings import CountingSettings, MeasureName, to_measure
-from stylodist.studies.grids import Grid
+from stylodist.studies.grids import Grid, Lengths
 from stylodist.studies.job import Existing, path_field
 
 
@@ -45,7 +45,7 @@ class SweepSettings(CountingSettings):
         validate_default=True,
         description="numbers of most frequent words: a list (100,500) or a range",
     )
-    lengths: Grid | None = Field(
+    lengths: Lengths | None = Field(
         None,
         description="fragment lengths in words: a list (2500,5000) or a ladder (625:7071:sqrt2)"
         " (default: a ladder that suits the corpus)",

@@ -1,0 +1,34 @@
+"""The manual's examples run. Those in a plain fence need a cluster, a card or an installation."""
+
+import re
+import shlex
+
+import pytest
+
+from stylodist.cli.main import main
+from tests.clusters import ROOT
+from tests.corpora import invented, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"```(sh|python|toml)\n(.*?)```", re.S)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if FENCE.search(p.read_text())], ids=lambda p: p.stem)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "CORPUS", invented(words=4000))
+    for language, code in FENCE.findall(page.read_text()):
+        if language == "toml":
+            (tmp_path / "job.toml").write_text(code)
+        elif language == "python":
+            exec(code, {"__name__": "__main__"})
+        else:
+            for line in code.splitlines():
+                assert main(shlex.split(line, comments=True)[1:]) == 0, line
+
+
+def test_links():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / target).read_text().lower().replace(" ", "-")
+            assert not anchor or f"#-{anchor}\n" in text, (page, anchor)
