@@ -34,7 +34,7 @@ WORKS, WORDS = 8000, 157_500
 def million():
     firsts = np.arange(0, WORKS, 5)
     streams = [replace(task(int), on_gpu=True) for _ in firsts]
-    corpus = Tokenised([], Tokenizer(), np.full(WORKS, WORDS), [], streams, firsts)
+    corpus = Tokenised([], Tokenizer(), np.full(WORKS, WORDS), [], None, [], streams, firsts)
     counted = Counted(corpus, Family(), pa.array([]), [task(int, s) for s in streams])
     works = passes(PAPER, range(100, 3201, 50), 500_000)
     cuts = [cut(corpus.sizes, 2500, 0.5)]

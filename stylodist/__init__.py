@@ -7,7 +7,7 @@ from stylodist.errors import StylodistError
 
 if TYPE_CHECKING:
     from stylodist.api.caching import cache
-    from stylodist.api.functions import demo, distances, features, load, run, sweep
+    from stylodist.api.functions import demo, distances, features, inspect, load, run, sweep
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
     from stylodist.measures.custom import define_measure
@@ -22,6 +22,7 @@ __all__ = [
     "demo",
     "distances",
     "features",
+    "inspect",
     "load",
     "run",
     "sweep",

@@ -1,6 +1,5 @@
 """The public functions. Each takes its command's options as keywords."""
 
-import inspect
 import json
 import platform
 import warnings
@@ -8,6 +7,7 @@ from collections.abc import Callable, Mapping
 from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import version
+from inspect import Parameter, Signature, signature
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,13 +35,13 @@ def _takes(kind: str) -> Callable[[Function], Function]:
 
     def document(function: Function) -> Function:
         fields = KINDS[kind].settings.ordered_fields()
-        own = list(inspect.signature(function).parameters.values())[:-1]
+        own = list(signature(function).parameters.values())[:-1]
         keywords = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=field.default)
+            Parameter(name, Parameter.KEYWORD_ONLY, default=field.default)
             for name, field in fields.items()
             if name not in {parameter.name for parameter in own}
         ]
-        function.__signature__ = inspect.Signature(own + keywords)  # type: ignore[attr-defined]
+        function.__signature__ = Signature(own + keywords)  # type: ignore[attr-defined]
         lines = (f"{name}: {field.description}" for name, field in fields.items())
         function.__doc__ = "\n".join([function.__doc__ or "", "", *lines])
         return function
@@ -50,13 +50,19 @@ def _takes(kind: str) -> Callable[[Function], Function]:
 
 
 @_takes("sweep")
-def sweep(corpus: Where, **settings: Any) -> Result:
+def sweep(corpus: Any, **settings: Any) -> Result:
     """Find which measure, MFW and fragment length name the author best."""
     return execute(KINDS["sweep"], {"corpus": corpus, **settings})
 
 
+@_takes("inspect")
+def inspect(corpus: Any, **settings: Any) -> Result:
+    """Show what was read from a corpus, and what in it will mislead."""
+    return execute(KINDS["inspect"], {"corpus": corpus, **settings})
+
+
 @_takes("features")
-def features(corpus: Where, **settings: Any) -> Matrix:
+def features(corpus: Any, **settings: Any) -> Matrix:
     """The table of frequencies, as a lazy labelled matrix."""
     return execute(KINDS["features"], {"corpus": corpus, **settings})
 

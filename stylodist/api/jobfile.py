@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from stylodist.api.kinds import KINDS, Kind
-from stylodist.corpus.text import decode, read_bytes
+from stylodist.corpus.decoding import decode, read_bytes
 from stylodist.errors import StylodistError, unknown_name
 from stylodist.locations import is_url, public
 

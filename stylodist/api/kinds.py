@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from stylodist.studies.inspection.settings import InspectSettings
 from stylodist.studies.job import Settings
 from stylodist.studies.matrices.settings import DistancesSettings, FeaturesSettings
 from stylodist.studies.sweep.settings import SweepSettings
@@ -27,6 +28,13 @@ KINDS = {
             SweepSettings,
             "stylodist.studies.sweep.run",
             "stylodist.report.sweep.text",
+        ),
+        Kind(
+            "inspect",
+            "show what was read from a corpus, and what in it will mislead",
+            InspectSettings,
+            "stylodist.studies.inspection.run",
+            "stylodist.report.inspection",
         ),
         Kind(
             "features",

@@ -20,7 +20,7 @@ def skipped_files(skipped: Mapping[str, str]) -> Iterator[Finding]:
     for name, reason in skipped.items():
         by_reason.setdefault(reason, []).append(name)
     for reason, names in by_reason.items():
-        yield Finding("skipped", f"Not read ({reason}): {listing(names, 20)}.")
+        yield Finding("skipped", f"{len(names):,} not read ({reason}): {listing(names, 20)}.")
 
 
 def empty_texts(texts: Sequence[Text], sizes: np.ndarray) -> Iterator[Finding]:
@@ -36,7 +36,10 @@ def shared_text(
         by_group.setdefault(groups[link.shorter], []).append(link)
     for joined in by_group.values():
         shares = (f"{s:.0%} of {texts[a].id} is in {texts[b].id}" for a, b, s in joined)
-        message = f"{listing(shares)}. These works are held out together, as one group."
+        message = (
+            f"{listing(shares)}. A copy would match its original, so these works are held out"
+            " together, as one group. Remove the copy if it should not count twice."
+        )
         if len({texts[t].author for link in joined for t in link[:2]}) > 1:
             message += " They are filed under different authors, so one label may be wrong."
         yield Finding("shared-text", message)

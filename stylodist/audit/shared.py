@@ -27,6 +27,12 @@ class Shingles(NamedTuple):
     counts: np.ndarray  # How many of them belong to each text in turn.
 
 
+class Pool(NamedTuple):
+    hashes: np.ndarray  # Ascending.
+    starts: np.ndarray  # Where those with each value of the top bits start.
+    bits: int
+
+
 class Link(NamedTuple):
     shorter: int
     longer: int
@@ -39,31 +45,32 @@ def sample(stream: Stream) -> Shingles:
     parts = []
     for own in np.split(hashes, offsets[1:-1]):
         lowest = np.partition(own, SAMPLE)[:SAMPLE] if len(own) > SAMPLE else own
-        parts.append(np.unique(lowest))
+        parts.append(_distinct(lowest))
     return Shingles(np.concatenate(parts), np.array([len(part) for part in parts]))
 
 
-def pool(samples: Sequence[Shingles]) -> np.ndarray:
-    hashes = np.sort(np.concatenate([part.hashes for part in samples]))
-    return hashes[np.append(True, hashes[1:] != hashes[:-1])] if len(hashes) else hashes
+def pool(samples: Sequence[Shingles]) -> Pool:
+    hashes = _distinct(np.concatenate([part.hashes for part in samples]))
+    bits = len(hashes).bit_length() + 1
+    sizes = np.bincount((hashes >> np.uint64(64 - bits)).astype(np.int64), minlength=1 << bits)
+    return Pool(hashes, np.append(0, np.cumsum(sizes)).astype(np.uint32), bits)
 
 
-def find(stream: Stream, pooled: np.ndarray) -> Shingles:
-    """Which of the pooled samples each text holds."""
+def find(stream: Stream, pooled: Pool) -> Shingles:
+    """Which of the pooled samples each text holds, as places in the pool."""
     hashes, offsets = _shingles(stream)
-    places = np.flatnonzero(_maybe_among(hashes, pooled))
-    places = places[
-        pooled.take(np.searchsorted(pooled, hashes[places]), mode="clip") == hashes[places]
-    ]
-    return Shingles(hashes[places], np.diff(np.searchsorted(places, offsets)))
+    places = _look_up(hashes, *pooled)
+    held = np.flatnonzero(places >= 0)
+    return Shingles(places[held], np.diff(np.searchsorted(held, offsets)))
 
 
 def links(
-    samples: Sequence[Shingles], found: Sequence[Shingles], pooled: np.ndarray, sizes: np.ndarray
+    samples: Sequence[Shingles], found: Sequence[Shingles], pooled: Pool, sizes: np.ndarray
 ) -> list[Link]:
     """The pairs in which a tenth of the shorter text is in the longer."""
     by_size = np.argsort(-sizes, kind="stable")
-    sampled, held = (_incidence(parts, pooled)[by_size] for parts in (samples, found))
+    placed = [part._replace(hashes=_look_up(part.hashes, *pooled)) for part in samples]
+    sampled, held = (_incidence(parts, len(pooled.hashes))[by_size] for parts in (placed, found))
     holders = held.T.tocsr()
     place = np.arange(holders.nnz) - np.repeat(holders.indptr[:-1], np.diff(holders.indptr))
     holders.data[place >= HOLDERS] = 0
@@ -74,26 +81,31 @@ def links(
     return sorted(Link(int(a), int(b), float(share)) for a, b, share in pairs if share >= SHARE)
 
 
-def groups_of(texts: int, joined: Sequence[Link]) -> np.ndarray:
+def groups_of(texts: int, joined: Sequence[tuple[int, ...]]) -> np.ndarray:
     """Each text's group, numbered in order of first appearance."""
-    pairs = np.array([link[:2] for link in joined], np.int64).reshape(-1, 2)
+    pairs = np.array(joined, np.int64).reshape(-1, 2)
     graph = sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(texts, texts))
     return np.asarray(connected_components(graph, directed=False)[1], np.int32)
 
 
-def _incidence(parts: Sequence[Shingles], pooled: np.ndarray) -> sparse.csr_array:
+def _distinct(hashes: np.ndarray) -> np.ndarray:
+    hashes = np.sort(hashes)
+    return hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+
+
+def _incidence(parts: Sequence[Shingles], width: int) -> sparse.csr_array:
     """Texts × pooled shingles, in zeros and ones."""
     counts = np.concatenate([part.counts for part in parts])
-    columns = np.searchsorted(pooled, np.concatenate([part.hashes for part in parts]))
+    columns = np.concatenate([part.hashes for part in parts])
     entries = np.ones(len(columns), np.int32), columns, np.append(0, np.cumsum(counts))
-    matrix = sparse.csr_array(entries, shape=(len(counts), len(pooled)))
+    matrix = sparse.csr_array(entries, shape=(len(counts), width))
     matrix.sum_duplicates()
     matrix.data[:] = 1
     return matrix
 
 
 def _shingles(stream: Stream) -> tuple[np.ndarray, np.ndarray]:
-    tokens, ids, offsets, _ = stream.words()
+    tokens, ids, offsets, *_ = stream.words()
     if not len(tokens):
         return np.empty(0, np.uint64), offsets
     _, edges, letters = tokens.buffers()
@@ -130,18 +142,14 @@ def _hash_shingles(
 
 
 @kernel
-def _maybe_among(hashes: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-    """A Bloom filter, which spares most shingles a binary search."""
-    size = np.uint64(1)
-    while size < len(pooled):
-        size *= np.uint64(2)
-    bits, maybe = np.zeros(size, np.uint64), np.empty(len(hashes), np.bool_)
-    for filling, values in ((True, pooled), (False, hashes)):
-        for place, value in enumerate(values):
-            word = (value >> np.uint64(18)) & (size - np.uint64(1))
-            mask = np.uint64(1 << (value >> 12 & 63)) | np.uint64(1 << (value >> 6 & 63))
-            if filling:
-                bits[word] |= mask
-            else:
-                maybe[place] = bits[word] & mask == mask
-    return maybe
+def _look_up(hashes: np.ndarray, pooled: np.ndarray, starts: np.ndarray, bits: int) -> np.ndarray:
+    """Each hash's place in the pool, or −1."""
+    places = np.full(len(hashes), -1, np.int32)
+    for number, value in enumerate(hashes):
+        bucket = value >> np.uint64(64 - bits)
+        start, stop = starts[bucket], starts[bucket + np.uint64(1)]
+        if start < stop:
+            place = start + np.searchsorted(pooled[start:stop], value)
+            if place < stop and pooled[place] == value:
+                places[number] = place
+    return places

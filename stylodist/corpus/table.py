@@ -1,7 +1,6 @@
 """A table of frequencies: CSV, Parquet, or R stylo's `table_with_frequencies.txt`."""
 
 import csv
-import gzip
 import io
 import re
 from collections import Counter
@@ -13,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stylodist.corpus.text import decode, read_bytes
+from stylodist.corpus.decoding import decode, read_bytes
+from stylodist.corpus.sheets import UNREADABLE, sheet_text
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import public
 
-SUFFIXES = (".csv", ".tsv", ".parquet", ".csv.gz", ".tsv.gz")
 _STYLO_HEADER = re.compile(r'\s*("[^"\n]*"[ \t]*){2,}\r*\n\s*"[^"\n]*"[ \t]+[\d.]')
 _LABELS = ("", "text", "id", "file", "name", "label", "title")
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -38,10 +37,10 @@ class Table:
         return {self.name: self.sha256}
 
 
-def is_table(path: Path) -> bool:
-    if path.name.lower().endswith(SUFFIXES) and not path.is_dir():
-        return True
-    return path.is_file() and bool(_STYLO_HEADER.match(decode(read_bytes(path), public(path))[0]))
+def is_stylo_table(path: Path) -> bool:
+    if path.suffix.lower() != ".txt" or not path.is_file():
+        return False
+    return bool(_STYLO_HEADER.match(decode(read_bytes(path), public(path))[0]))
 
 
 def read_table(path: Path) -> Table:
@@ -50,7 +49,7 @@ def read_table(path: Path) -> Table:
         frame = _parquet(data) if path.suffix.lower() == ".parquet" else _delimited(data, path)
     except StylodistError:
         raise
-    except (ValueError, OSError, EOFError, csv.Error) as error:
+    except (*UNREADABLE, KeyError, TypeError, IndexError) as error:
         raise StylodistError(
             f"cannot read {public(path)} as a table: {str(error).strip()}"
         ) from None
@@ -116,9 +115,7 @@ def _parquet(data: bytes) -> pd.DataFrame:
 
 
 def _delimited(data: bytes, path: Path) -> pd.DataFrame:
-    if path.suffix.lower() == ".gz":
-        data = gzip.decompress(data)
-    text = decode(data, public(path))[0]
+    text = sheet_text(data, public(path))
     stylo = bool(_STYLO_HEADER.match(text))
     header, body, separator = _split_header(text, " \t" if stylo else ",;\t")
     # With semicolons or tabs between the cells, a comma in a number can only be a decimal mark.

@@ -1,14 +1,15 @@
-"""A text, and the reading of it."""
+"""A text, a corpus, and the reading of a text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-import chardet
-
-from stylodist.errors import StylodistError, reason
+from stylodist.corpus.decoding import read_bytes
+from stylodist.corpus.formats import READERS
+from stylodist.corpus.limits import TEXT_BYTES
+from stylodist.errors import StylodistError
 from stylodist.locations import public
 
 _GUTENBERG_START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,400}\*{3}", re.I)
@@ -19,26 +20,41 @@ _GUTENBERG_END = re.compile(
 
 @dataclass(frozen=True)
 class Text:
-    id: str  # The path under the corpus, without its extension.
+    id: str  # The path under the corpus without its extension, or a table row's id.
     author: str
-    work: str
-    path: Path  # Absolute, since workers have working folders of their own.
+    work: str  # Texts with the same author and work are volumes of one.
+    suffix: str  # Empty for a table's cell, which is already text.
     size: int
     sha256: str
-    data: bytes | None = field(default=None, repr=False)  # For workers that cannot see the file.
+    path: Path | None = None  # Absolute, since workers have working folders of their own.
+    data: bytes | None = field(default=None, repr=False)  # If there is no file that they can see.
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def source(self) -> str:
+        """Its name in messages."""
+        return public(self.path) if self.path else self.id + self.suffix
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise StylodistError(f"cannot read {public(path)}: {reason(error)}.") from None
+@dataclass(frozen=True)
+class Corpus:
+    texts: tuple[Text, ...]  # In code-point order of their ids.
+    skipped: dict[str, str]  # Why each other file, folder or row is not a text.
+    notes: tuple[str, ...] = ()  # What did not match in its metadata.
+    labelled: bool = False  # Whether any label comes from elsewhere than a text's name.
+
+    def hashes(self) -> dict[str, str]:
+        labels = repr([(text.author, text.work, dict(text.metadata)) for text in self.texts])
+        own = {"(labels)": sha256(labels.encode()).hexdigest()} if self.labelled else {}
+        return {text.id: text.sha256 for text in self.texts} | own
 
 
 def with_bytes(text: Text) -> Text:
-    data = read_bytes(text.path) if text.data is None else text.data
+    if text.data is not None or text.path is None:
+        return text
+    data = read_bytes(text.path, TEXT_BYTES)
     if sha256(data).hexdigest() != text.sha256:
-        raise StylodistError(f"{public(text.path)} changed while the job ran. Run it again.")
+        raise StylodistError(f"{text.source} changed while the job ran. Run it again.")
     return replace(text, data=data)
 
 
@@ -49,20 +65,12 @@ def can_read(texts: Sequence[Text]) -> bool:
         return False
 
 
-def decode(data: bytes, name: str) -> tuple[str, str]:
-    """The text, and the encoding that it was saved in."""
-    encoding = chardet.detect(data, max_bytes=max(len(data), 1))["encoding"]
-    if encoding is None:
-        raise StylodistError(f"{name} is not plain text. Save it as UTF-8 text or remove it.")
-    try:
-        return data.decode(encoding), encoding
-    except UnicodeError as error:
-        raise StylodistError(f"{name} is damaged ({error}). Save it again as UTF-8.") from None
-
-
 def read(text: Text, whole: bool = False) -> tuple[str, str]:
-    """The author's words, or the `whole` file, and its encoding."""
-    content, encoding = decode(with_bytes(text).data or b"", public(text.path))
+    """The author's words and their encoding. `whole` keeps Project Gutenberg's additions."""
+    data = with_bytes(text).data or b""
+    content, encoding = (
+        READERS[text.suffix](data, text.source) if text.suffix else (data.decode(), "table")
+    )
     return content if whole else without_gutenberg(content), encoding
 
 

@@ -11,7 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stylodist.corpus.limits import TOKEN_LENGTH
 from stylodist.corpus.text import Text, read
+from stylodist.counting.marks import count_marks
 from stylodist.counting.tokenizers import (
     APOSTROPHE,
     INVISIBLE,
@@ -21,7 +23,7 @@ from stylodist.counting.tokenizers import (
     Tokenizer,
     is_unspaced,
 )
-from stylodist.errors import StylodistError
+from stylodist.errors import StylodistError, listing
 from stylodist.jit import kernel
 
 
@@ -31,7 +33,9 @@ class Stream(NamedTuple):
     tokens: pa.Array
     ids: np.ndarray
     offsets: np.ndarray  # Text t is ids[offsets[t]:offsets[t + 1]].
+    marks: np.ndarray | None = None  # Texts × typographic styles.
     encodings: Sequence[str] = ()
+    problems: Sequence[str] = ()
 
     def keep(self, wanted: np.ndarray) -> "Stream":
         """Only the tokens marked in `wanted`, which has a flag for each distinct token."""
@@ -48,18 +52,38 @@ class Stream(NamedTuple):
         return self.keep(~marks.to_numpy(zero_copy_only=False))
 
 
-def read_stream(texts: Sequence[Text], tokenizer: Tokenizer) -> Stream:
-    whole = tokenizer.name == "stylo"  # Which counts Project Gutenberg's licence too.
-    contents, encodings = zip(*(read(text, whole) for text in texts), strict=True)
-    for text, content in zip(texts, contents, strict=True):
-        sample = content[:: 1 + len(content) // 200]
-        if tokenizer.name == "letters" and 2 * sum(map(is_unspaced, sample)) > len(sample):
-            raise StylodistError(
-                f"{text.id} is in a script written without spaces, so its words cannot be"
-                " found. Put spaces between its words, or between its characters to count those,"
-                " and use --tokenizer whitespace."
+def read_stream(texts: Sequence[Text], tokenizer: Tokenizer, lenient: bool = False) -> Stream:
+    """If `lenient`, a text that cannot be used is empty, and is named among the problems."""
+    contents, encodings, problems = [""] * len(texts), ["unreadable"] * len(texts), {}
+    for number, text in enumerate(texts):
+        try:
+            contents[number], encodings[number] = _read(text, tokenizer)
+        except StylodistError as error:
+            problems[number] = str(error)
+    stream = tokenise(contents, tokenizer)
+    if (long := pc.utf8_length(stream.tokens).to_numpy() > TOKEN_LENGTH).any():
+        for number in np.unique(
+            stream.offsets.searchsorted(np.flatnonzero(long[stream.ids]), "right") - 1
+        ):
+            problems[number] = (
+                f"{texts[number].source} has a word longer than the limit of {TOKEN_LENGTH:,}"
+                " characters. Remove what is not text."
             )
-    return tokenise(contents, tokenizer)._replace(encodings=encodings)
+    if problems and not lenient:
+        raise StylodistError(listing(problems.values(), 3))
+    return stream._replace(encodings=encodings, problems=list(problems.values()))
+
+
+def _read(text: Text, tokenizer: Tokenizer) -> tuple[str, str]:
+    content, encoding = read(text, whole=tokenizer.name == "stylo")
+    sample = "" if content.isascii() else content[:: 1 + len(content) // 200]
+    words = tokenizer.name == "letters" and not tokenizer.unspaced
+    if words and 2 * sum(map(is_unspaced, sample)) > len(sample):
+        raise StylodistError(
+            f"{text.source} is in a script written without spaces, so its words cannot be found."
+            " Use --features chars:1-2, or segment it and use --tokenizer whitespace."
+        )
+    return content, encoding
 
 
 def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
@@ -85,7 +109,9 @@ def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
         int(offsets[-1]), pa.py_buffer(edges), pa.py_buffer(spelt)
     ).dictionary_encode()
     stream = Stream(numbered.dictionary, numbered.indices.to_numpy(), offsets)
-    return _respell(stream, f"[{''.join(unusual)}]", tokenizer) if unusual else stream
+    if unusual:
+        stream = _respell(stream, f"[{''.join(unusual)}]", tokenizer)
+    return stream._replace(marks=count_marks(points, ends))
 
 
 def _respell(stream: Stream, unusual: str, tokenizer: Tokenizer) -> Stream:

@@ -27,6 +27,8 @@ class Character(NamedTuple):
 class Tokenizer:
     name: Literal["letters", "whitespace", "stylo"] = "letters"
     punctuation: bool = False
+    unspaced: bool = False
+    """Whether a whole phrase may be a token, as it may if only its characters are counted."""
 
     def prepare(self, text: str) -> str:
         """Apply the rules that depend on what surrounds a character."""

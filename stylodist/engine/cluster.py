@@ -72,7 +72,7 @@ class Cluster:
                 self.client.cancel([f for f in pending if f.key not in self.held])
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
-        sample = [*texts[:: 1 + len(texts) // 4], texts[-1]]
+        sample = [text for text in (*texts[:: 1 + len(texts) // 4], texts[-1]) if text.path]
         if all(self.client.run(can_read, sample).values()):
             return texts
         return [with_bytes(text) for text in texts]

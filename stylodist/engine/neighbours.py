@@ -67,7 +67,9 @@ class Checkpoint:
                 self.nearest.absorb(part, self.grid.index(first_mfw), first_row)
         self.done.add(strip.name)
         self.unsaved = True
-        if (start := time.monotonic()) >= self.due:
+
+    def save_if_due(self) -> None:
+        if self.unsaved and (start := time.monotonic()) >= self.due:
             self.save()
             self.due = start + (time.monotonic() - start) / CHECKPOINT_SHARE
 
@@ -90,6 +92,8 @@ def find_neighbours(
             with lock:
                 for measure in strip.work.measures:
                     checkpoints[length, measure.name].absorb(strip, measure, found)
+                for checkpoint in checkpoints.values():
+                    checkpoint.save_if_due()
                 bar.update(min(strip.seconds, bar.total - bar.n))
 
         try:

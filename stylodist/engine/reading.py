@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stylodist.audit import shared
 from stylodist.corpus.text import Text
 from stylodist.counting import vocabulary
 from stylodist.counting.families import Family
@@ -33,6 +32,8 @@ class Tokenised:
     tokenizer: Tokenizer
     sizes: np.ndarray  # Tokens in each text.
     encodings: list[str]
+    marks: np.ndarray
+    problems: list[str]
     streams: list[Node]
     firsts: np.ndarray  # The first text of each batch.
 
@@ -67,11 +68,13 @@ class Counted:
 
 
 def tokenise_corpus(
-    runner: Runner, texts: Sequence[Text], tokenizer: Tokenizer, quiet: bool
+    runner: Runner, texts: Sequence[Text], tokenizer: Tokenizer, quiet: bool, lenient: bool = False
 ) -> Tokenised:
     batches = list(_batches(runner.readable(texts)))
-    streams = [task(read_stream, texts=batch, tokenizer=tokenizer) for batch in batches]
-    notes: list[tuple[np.ndarray, Sequence[str]]] = []
+    streams = [
+        task(read_stream, texts=batch, tokenizer=tokenizer, lenient=lenient) for batch in batches
+    ]
+    notes: list[Stream] = []
     step = 8 * runner.capacity()[0]
     with progress_bar("Reading", len(batches), quiet) as bar:
         for start in range(0, len(streams), step):  # In rounds, for progress on a large corpus.
@@ -79,20 +82,15 @@ def tokenise_corpus(
             notes += gather(runner, *(task(_notes, stream) for stream in some))
             bar.update(len(some))
     return Tokenised(
-        hashes=[text.sha256 for text in texts],
+        hashes=[text.sha256 + text.suffix for text in texts],
         tokenizer=tokenizer,
-        sizes=np.concatenate([sizes for sizes, _ in notes]),
-        encodings=[encoding for _, encodings in notes for encoding in encodings],
+        sizes=np.concatenate([np.diff(note.offsets) for note in notes]),
+        encodings=[encoding for note in notes for encoding in note.encodings],
+        marks=np.concatenate([note.marks for note in notes]),
+        problems=[problem for note in notes for problem in note.problems],
         streams=streams,
         firsts=np.cumsum([0, *map(len, batches[:-1])]),
     )
-
-
-def find_links(runner: Runner, corpus: Tokenised) -> list[shared.Link]:
-    samples = [task(shared.sample, stream) for stream in corpus.streams]
-    pooled = task(shared.pool, samples)
-    found = [task(shared.find, stream, pooled) for stream in corpus.streams]
-    return gather(runner, task(shared.links, samples, found, pooled, sizes=corpus.sizes))[0]
 
 
 def fit_features(
@@ -122,8 +120,9 @@ def _batches(texts: Sequence[Text]) -> Iterator[Sequence[Text]]:
             start, size = stop, 0
 
 
-def _notes(stream: Stream) -> tuple[np.ndarray, Sequence[str]]:
-    return np.diff(stream.offsets), stream.encodings
+def _notes(stream: Stream) -> Stream:
+    """All but the tokens."""
+    return stream._replace(tokens=None, ids=np.empty(0))
 
 
 def _item(value: Any, path: Sequence[int]) -> Any:

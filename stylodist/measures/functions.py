@@ -30,7 +30,8 @@ def frozen(function: Function, copies: dict[Any, Any] | None = None) -> Function
     copies = {} if copies is None else copies
     if function not in copies:
         code, outside = function.__code__, references(function)
-        cells, scope = tuple(CellType() for _ in code.co_freevars), {"__name__": "__main__"}
+        cells = tuple(CellType() for _ in code.co_freevars)
+        scope: dict[str, Any] = {"__name__": "__main__"}
         copies[function] = FunctionType(code, scope, None, function.__defaults__, cells)
         for name, value in outside.items():
             kept = frozen(value, copies) if isfunction(value) and value is not log else value

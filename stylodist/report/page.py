@@ -38,6 +38,7 @@ class Report:
     legend: str  # How to read the table.
     findings: Sequence[str]
     sections: Sequence[Section]
+    findings_first: bool = False  # Whether they are what the report is for.
 
     def drawings(self) -> dict[str, Callable[[], "Figure"]]:
         return {s.figure: s.draw for s in self.sections if s.figure and s.draw}
@@ -54,9 +55,9 @@ def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str,
     )
 
 
-def as_text(report: Report, most_findings: int = 8) -> str:
-    table = report.table
-    rows = [table.header, *table.rows]
+def as_text(report: Report) -> str:
+    table, most_findings = report.table, 40 if report.findings_first else 6
+    rows = [[_printable(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         ("> " if number == table.marked else "  ") + "  ".join(map(str.ljust, row, widths)).rstrip()
@@ -75,8 +76,13 @@ def as_text(report: Report, most_findings: int = 8) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def _printable(text: str) -> str:
+    """No terminal codes from names."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def _wrap(text: str, indent: str = "") -> str:
-    shown = "".join(c if c.isprintable() else " " for c in text)  # No terminal codes from names.
+    shown = _printable(text)
     return textwrap.fill(
         shown, 96, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, mo
 from stylodist.errors import unknown_name
 from stylodist.studies.job import Existing, Settings, path_field
 
+CORPUS = "a folder or zip of texts, or a table with text and author columns"
 LONGEST_GRAM = 12
 _FAMILY = re.compile(r"(\w*)(?::(\d{1,3})(?:-(\d{1,3}))?)?")
 
@@ -40,23 +41,22 @@ def to_measure(given: object) -> Any:
 MeasureName = Annotated[Any, BeforeValidator(to_measure), PlainSerializer(lambda m: m.name)]
 
 
-class CountingSettings(Settings):
-    features: Annotated[str, AfterValidator(_family_name)] = Field(
-        "words", description="what to count: words, or n-grams such as words:2 or chars:2-4"
+def _pattern(pattern: str) -> str:
+    if not 0 < len(re.findall(r"\{\w*\}", pattern)) <= 6 or "}{" in pattern:
+        raise ValueError(
+            "give up to six fields with something between them: {author}.{work}.{year}"
+        )
+    return pattern
+
+
+class ReadingSettings(Settings):
+    pattern: Annotated[str, AfterValidator(_pattern)] | None = Field(
+        None, description="how the files are named, such as {author}.{work}.{year}"
     )
-    overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")
     tokenizer: Literal["letters", "whitespace"] = Field(
         "letters", description="find words as runs of letters, or take ready tokens as they stand"
     )
     punctuation: bool = Field(False, description="count each punctuation mark as a token")
-    culling: float = Field(
-        0,
-        ge=0,
-        le=100,
-        description="keep only features found in at least this percent of the texts",
-    )
-    stop_words: Existing | None = path_field("a file of words to leave out", None)
-    start_rank: int = Field(1, ge=1, description="the rank of the first feature to use")
     preset: Literal["stylo"] | None = Field(
         None, description="stylo: R stylo's tokens, frequencies in percent, and conventions"
     )
@@ -69,3 +69,15 @@ class CountingSettings(Settings):
                 " they stand, or with the stylo preset, which drops all marks."
             )
         return self
+
+
+class CountingSettings(ReadingSettings):
+    features: Annotated[str, AfterValidator(_family_name)] = Field(
+        "words", description="what to count: words, or n-grams such as words:2 or chars:2-4"
+    )
+    overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")
+    culling: float = Field(
+        0, ge=0, le=100, description="keep the features found in at least this percent of the texts"
+    )
+    stop_words: Existing | None = path_field("a file of words to leave out", None)
+    start_rank: int = Field(1, ge=1, description="the rank of the first feature to use")

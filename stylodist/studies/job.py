@@ -17,6 +17,7 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     ValidationError,
+    WrapValidator,
 )
 from pydantic.fields import FieldInfo
 
@@ -44,6 +45,18 @@ def _existing(path: Path) -> Path:
 
 Location = Annotated[Path, PlainValidator(_located), PlainSerializer(public)]
 Existing = Annotated[Location, AfterValidator(_existing)]
+
+
+def _in_memory(given: object) -> bool:
+    """A DataFrame, a dict of texts, or the result of `features`."""
+    return isinstance(given, Mapping) or hasattr(given, "columns")
+
+
+Input = Annotated[
+    Existing,
+    WrapValidator(lambda given, as_path: given if _in_memory(given) else as_path(given)),
+    PlainSerializer(lambda given: "(given in Python)" if _in_memory(given) else public(given)),
+]
 PATH: Any = {"format": "path"}
 
 

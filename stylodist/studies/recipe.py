@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from stylodist.audit.findings import Finding
-from stylodist.corpus.folder import Corpus
-from stylodist.corpus.text import decode, read_bytes
+from stylodist.corpus.decoding import decode, read_bytes
+from stylodist.corpus.text import Corpus
 from stylodist.counting.families import Family
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer
@@ -18,7 +18,12 @@ from stylodist.counting.vocabulary import FeatureSpace, Fitted, Selection
 from stylodist.engine.reading import Tokenised
 from stylodist.measures.catalogue import MEASURES, as_in_stylo
 from stylodist.measures.declaration import Measure
-from stylodist.studies.counting_settings import CountingSettings, parse_family
+from stylodist.studies.counting_settings import CountingSettings, ReadingSettings, parse_family
+
+
+def tokenizer_of(settings: ReadingSettings, unspaced: bool) -> Tokenizer:
+    stylo = settings.preset and settings.tokenizer == "letters"
+    return Tokenizer("stylo" if stylo else settings.tokenizer, settings.punctuation, unspaced)
 
 
 @dataclass(frozen=True)
@@ -30,14 +35,14 @@ class Recipe:
 
     @classmethod
     def of(cls, settings: CountingSettings) -> "Recipe":
-        stylo = settings.preset and settings.tokenizer == "letters"
-        tokenizer = Tokenizer("stylo" if stylo else settings.tokenizer, settings.punctuation)
+        family = Family(*parse_family(settings.features))
+        tokenizer = tokenizer_of(settings, unspaced=family.unit == "chars")
         stop_words: tuple[str, ...] = ()
         if path := settings.stop_words:
             listed = re.sub(r"(?m)^\s*#.*", "", decode(read_bytes(path), path.name)[0])
             stop_words = tuple(sorted(tokenise([listed], tokenizer).tokens.to_pylist()))
         selection = Selection(settings.culling, stop_words, settings.start_rank)
-        return cls(settings, tokenizer, Family(*parse_family(settings.features)), selection)
+        return cls(settings, tokenizer, family, selection)
 
     @property
     def unit(self) -> float:
@@ -72,7 +77,7 @@ def wordlist_table(space: FeatureSpace, size: int) -> pd.DataFrame:
 
 
 def texts_table(corpus: Corpus, tokenised: Tokenised, groups: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "text": [text.id for text in corpus.texts],
             "author": [text.author for text in corpus.texts],
@@ -81,6 +86,12 @@ def texts_table(corpus: Corpus, tokenised: Tokenised, groups: np.ndarray) -> pd.
             "words": tokenised.sizes,
             "encoding": tokenised.encodings,
         }
+    )
+    metadata = pd.DataFrame([text.metadata for text in corpus.texts], dtype="str").fillna("")
+    # A heading of the user's must not take the place of ours, or start a formula.
+    ours = {*table, "preview"}
+    return table.join(
+        metadata.rename(columns=lambda c: f"metadata {c}" if c in ours or not c[0].isalnum() else c)
     )
 
 

@@ -1,19 +1,18 @@
 import numpy as np
 import pytest
 
-from stylodist.audit.shared import groups_of
-from stylodist.corpus.folder import open_corpus
+from stylodist.corpus.opening import open_corpus
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.engine import reading
+from stylodist.engine.auditing import audit
 from stylodist.engine.runner import Embedded
 from tests.corpora import invented, write
 
 
 def groups(folder, **rules):
-    texts = open_corpus(folder).texts
-    runner = Embedded(2)
-    tokenised = reading.tokenise_corpus(runner, texts, Tokenizer(**rules), quiet=True)
-    return groups_of(len(texts), reading.find_links(runner, tokenised)), texts
+    corpus, runner = open_corpus(folder), Embedded(2)
+    tokenised = reading.tokenise_corpus(runner, corpus.texts, Tokenizer(**rules), quiet=True)
+    return audit(runner, corpus, tokenised).groups, corpus.texts
 
 
 def test_shared_text_joins_works_transitively(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
 from stylodist import StylodistError
-from stylodist.corpus.folder import open_corpus
+from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import read
 from tests.corpora import write
 

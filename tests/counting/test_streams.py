@@ -54,7 +54,7 @@ def test_whitespace_takes_tokens_as_they_stand():
 @settings(max_examples=200)
 @given(st.lists(st.text("aAbßяЯé'’ -,1\n"), min_size=1, max_size=4))
 def test_texts_in_a_batch_equal_a_regular_expression(texts):
-    words, ids, offsets, _ = tokenise(texts, Tokenizer())
+    words, ids, offsets, *_ = tokenise(texts, Tokenizer())
     found = [words.take(ids[offsets[t] : offsets[t + 1]]).to_pylist() for t in range(len(texts))]
     assert found == [reference.letters(text) for text in texts]
     assert len(set(words.to_pylist())) == len(words)

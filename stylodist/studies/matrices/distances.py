@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 
 from stylodist.block import Block
-from stylodist.corpus.folder import Corpus
 from stylodist.corpus.table import Table
+from stylodist.corpus.text import Corpus
 from stylodist.engine.arrays import column_statistics, distance_matrix
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.graph import Node, task
@@ -46,7 +46,11 @@ class Inputs(NamedTuple):
 
 
 def open_inputs(settings: DistancesSettings) -> Inputs:
-    sides = [open_source(side) for side in (settings.input, settings.other) if side is not None]
+    sides = [
+        open_source(side, settings.pattern)
+        for side in (settings.input, settings.other)
+        if side is not None
+    ]
     recipe, tables = Recipe.of(settings), [side for side in sides if isinstance(side, Table)]
     if settings.length and tables:
         raise StylodistError("length: a table of frequencies cannot be cut into fragments.")
@@ -63,10 +67,10 @@ def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
     unit = 100.0 if units[0] == "percent" else recipe.unit
 
     def source(side: int, vocabulary: pa.Array | None) -> Source:
-        given, square = inputs.sides[side], len(inputs.sides) == 1
+        given = inputs.sides[side]
         if isinstance(given, Table):
             return from_table(given, recipe, str(units[side]), unit, vocabulary)
-        return from_corpus(runner, given, recipe, settings.length, unit, square, vocabulary)
+        return from_corpus(runner, given, recipe, settings.length, unit, vocabulary)
 
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, [without_screen(measure)])

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stylodist.corpus.folder import Corpus, open_corpus
+from stylodist.corpus.opening import open_corpus
+from stylodist.corpus.text import Corpus
 from stylodist.engine.arrays import Sink, frequency_matrix
 from stylodist.engine.runner import choose_runner
 from stylodist.studies.job import LazyMatrix, Outcome
@@ -25,7 +26,9 @@ class Inputs(NamedTuple):
 
 
 def open_inputs(settings: FeaturesSettings) -> Inputs:
-    return Inputs(open_corpus(settings.corpus, need_authors=False), Recipe.of(settings))
+    return Inputs(
+        open_corpus(settings.corpus, settings.pattern, need_authors=False), Recipe.of(settings)
+    )
 
 
 def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome | Plan:

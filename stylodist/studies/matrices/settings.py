@@ -1,27 +1,14 @@
 """The settings of `features` and `distances`."""
 
-from typing import Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import Field, PlainSerializer, WrapValidator
+from pydantic import Field
 
-from stylodist.locations import public
-from stylodist.studies.counting_settings import CountingSettings, MeasureName
+from stylodist.studies.counting_settings import CORPUS, CountingSettings, MeasureName
 from stylodist.studies.grids import LARGEST
-from stylodist.studies.job import Existing, path_field
+from stylodist.studies.job import Input, path_field
 
 DEFAULT_MFW = 1000
-
-
-def _frame_or_path(given: Any, as_path: Any) -> Any:
-    """A DataFrame, or the result of `features`, passes as it is."""
-    return given if hasattr(given, "columns") else as_path(given)
-
-
-def _describe(given: Any) -> str:
-    return "(a table in memory)" if hasattr(given, "columns") else public(given)
-
-
-Input = Annotated[Existing, WrapValidator(_frame_or_path), PlainSerializer(_describe)]
 
 
 class MatrixSettings(CountingSettings):
@@ -38,13 +25,13 @@ class MatrixSettings(CountingSettings):
 
 
 class FeaturesSettings(MatrixSettings):
-    corpus: Existing = path_field("a folder of .txt files")
+    corpus: Input = path_field(CORPUS)
 
 
 class DistancesSettings(MatrixSettings):
-    input: Input = path_field("a folder of .txt files, or a table of frequencies")
+    input: Input = path_field("a corpus, or a table of frequencies")
     other: Input | None = path_field(
-        "a second folder, file or table, for the columns of a rectangular matrix", None
+        "a second corpus, text or table, for the columns of a rectangular matrix", None
     )
     measure: MeasureName = Field("cosine-delta", validate_default=True, description="the measure")
     units: Literal["proportions", "percent", "counts"] | None = Field(

@@ -1,27 +1,33 @@
 """The rows of a matrix, from a corpus or from a table of frequencies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stylodist.audit import findings
 from stylodist.audit.findings import Finding
-from stylodist.audit.shared import groups_of
 from stylodist.block import Block
-from stylodist.corpus.folder import Corpus, author_and_work, open_corpus
-from stylodist.corpus.table import Table, is_table, read_table, table_of
+from stylodist.corpus import rows as corpus_rows
+from stylodist.corpus import sheets
+from stylodist.corpus.decoding import read_bytes
+from stylodist.corpus.labels import author_and_work
+from stylodist.corpus.opening import is_sheet, open_corpus
+from stylodist.corpus.table import Table, is_stylo_table, read_table, table_of
+from stylodist.corpus.text import Corpus
 from stylodist.counting.families import Family
 from stylodist.counting.fragments import Fragments, cut
 from stylodist.counting.vocabulary import UNRANKED, FeatureSpace, Fitted, ranks_in
 from stylodist.engine import reading
 from stylodist.engine.arrays import Blocks, ranges_of
+from stylodist.engine.auditing import audit
 from stylodist.engine.graph import Node, task
 from stylodist.engine.runner import Runner
 from stylodist.errors import StylodistError, listing
+from stylodist.locations import public
 from stylodist.studies.recipe import Recipe, texts_table
 
 
@@ -37,10 +43,31 @@ class Source:
         return {rows: self.block(rows, width) for rows in ranges_of(len(self.rows), dense_width)}
 
 
-def open_source(given: Any) -> Corpus | Table:
-    if not hasattr(given, "columns"):
-        return read_table(given) if is_table(given) else open_corpus(given, need_authors=False)
-    return table_of(given if isinstance(given, pd.DataFrame) else given.compute(), "the table")
+def open_source(given: Any, pattern: str | None) -> Corpus | Table:
+    """A table holds texts if it has a corpus's columns, and otherwise frequencies."""
+    if isinstance(given, pd.DataFrame):
+        if not _holds_texts(lambda: sheets.tidy(given.head(50), "", corpus_rows.COLUMNS)):
+            return table_of(given, "the table")
+    elif hasattr(given, "columns"):
+        return table_of(given.compute(), "the table")
+    elif not isinstance(given, Mapping) and _is_frequency_file(given):
+        return read_table(given)
+    return open_corpus(given, pattern, need_authors=False)
+
+
+def _is_frequency_file(path: Path) -> bool:
+    if not is_sheet(path) or ".jsonl" in path.suffixes:
+        return is_stylo_table(path)
+    return not _holds_texts(
+        lambda: sheets.read_sheet(read_bytes(path), public(path), corpus_rows.COLUMNS)
+    )
+
+
+def _holds_texts(read: Callable[[], pd.DataFrame]) -> bool:
+    try:
+        return corpus_rows.holds_texts(read())
+    except sheets.MissingColumnsError:
+        return False
 
 
 def from_corpus(
@@ -49,14 +76,12 @@ def from_corpus(
     recipe: Recipe,
     length: int | None,
     unit: float,
-    grouped: bool = False,
     vocabulary: pa.Array | None = None,
 ) -> Source:
     texts, settings = corpus.texts, recipe.settings
     tokenised = reading.tokenise_corpus(runner, texts, recipe.tokenizer, settings.quiet)
     sizes = tokenised.sizes
-    links = reading.find_links(runner, tokenised) if grouped else []
-    groups = groups_of(len(texts), links)
+    groups, found = audit(runner, corpus, tokenised)
     if sizes.max() < (length or 1):
         raise StylodistError(
             f"no text has {length or 1:,} words: the longest, {texts[sizes.argmax()].id},"
@@ -76,11 +101,6 @@ def from_corpus(
     number = "#" + (rows.groupby("text").cumcount() + 1).astype("str") if length else ""
     rows.insert(0, "label", rows.text + number)
     rows = rows.assign(start=fragments.starts, words=fragments.stops - fragments.starts)
-    found = [
-        *findings.shared_text(texts, links, groups),
-        *findings.empty_texts(texts, sizes),
-        *findings.skipped_files(corpus.skipped),
-    ]
     if short := list(about.text[(sizes > 0) & (sizes < (length or 1))]):
         message = f"Left out, being shorter than {length:,} words: {listing(short, 10)}."
         found.append(Finding("short-text", message))

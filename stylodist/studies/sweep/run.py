@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stylodist.audit import findings
-from stylodist.audit.shared import groups_of
-from stylodist.corpus.folder import LAYOUT, Corpus, open_corpus
+from stylodist.corpus.opening import LAYOUT, open_corpus
+from stylodist.corpus.text import Corpus
 from stylodist.counting.fragments import cut
+from stylodist.engine.auditing import audit
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.neighbours import Search, find_neighbours
-from stylodist.engine.reading import find_links, fit_features, tokenise_corpus
+from stylodist.engine.reading import fit_features, tokenise_corpus
 from stylodist.engine.runner import choose_runner
 from stylodist.engine.store import Store
 from stylodist.errors import StylodistError
@@ -45,7 +45,9 @@ class Inputs(NamedTuple):
 
 def open_inputs(settings: SweepSettings) -> Inputs:
     recipe = Recipe.of(settings)
-    return Inputs(open_corpus(settings.corpus), recipe, own_measures(settings.measures))
+    return Inputs(
+        open_corpus(settings.corpus, settings.pattern), recipe, own_measures(settings.measures)
+    )
 
 
 def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
@@ -57,8 +59,8 @@ def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, measures)
         tokenised = tokenise_corpus(runner, texts, recipe.tokenizer, settings.quiet)
-        links = find_links(runner, tokenised)
-        layout = Layout(names, authors, groups_of(len(texts), links), tokenised.sizes)
+        groups, noticed = audit(runner, corpus, tokenised)
+        layout = Layout(names, authors, groups, tokenised.sizes)
         lengths = choose_lengths(layout, settings.lengths, settings.overlap)
         counted, fitted = fit_features(runner, tokenised, recipe.family, recipe.selection)
         vocabulary = len(fitted.space.tokens)
@@ -76,9 +78,7 @@ def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
 
     found = [
         *recipe.findings(fitted, settings.mfw[-1]),
-        *findings.shared_text(texts, links, layout.groups),
-        *findings.empty_texts(texts, layout.sizes),
-        *findings.skipped_files(corpus.skipped),
+        *noticed,
         *length_findings(layout, ids, settings.lengths or (), lengths),
     ]
     sizes = {

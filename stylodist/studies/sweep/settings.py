@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from stylodist.studies.counting_settings import CountingSettings, MeasureName, to_measure
+from stylodist.studies.counting_settings import CORPUS, CountingSettings, MeasureName, to_measure
 from stylodist.studies.grids import Grid, Lengths
-from stylodist.studies.job import Existing, path_field
+from stylodist.studies.job import Input, path_field
 
 
 def _measures(given: object) -> list[Any]:
@@ -33,7 +33,7 @@ def _measures(given: object) -> list[Any]:
 
 
 class SweepSettings(CountingSettings):
-    corpus: Existing = path_field("a folder of Author_Title.txt or Author/Title.txt files")
+    corpus: Input = path_field(CORPUS)
     measures: Annotated[tuple[MeasureName, ...], BeforeValidator(_measures)] = Field(
         "paper",
         validate_default=True,
