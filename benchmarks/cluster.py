@@ -2,6 +2,7 @@
 
 import filecmp
 import time
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +12,7 @@ from benchmarks.timing import command, header, row, start
 from tests.clusters import CommandCluster
 
 
-def main(corpus):
+def main(corpus, workers):
     with TemporaryDirectory() as name:
         scratch = Path(name)
 
@@ -36,8 +37,9 @@ def main(corpus):
         show(f"Run again after a kill at {whole / 2:.0f} s", "resumed", rest)
 
         with CommandCluster(scratch) as cluster, Client(cluster.address) as client:
-            for count in (1, 2):
-                cluster.worker(count)
+            for before, count in pairwise([0, *workers]):
+                for name in range(before, count):
+                    cluster.worker(name)
                 client.wait_for_workers(count)
                 seconds, _ = command(*job(f"on-{count}"), "--scheduler", cluster.address)
                 show(f"Workers of one thread: {count}", f"on-{count}", seconds)

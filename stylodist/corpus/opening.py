@@ -30,6 +30,8 @@ def open_corpus(given: Any, pattern: str | None = None, need_authors: bool = Tru
         if not isinstance(frame.index, pd.RangeIndex) and frame.index.dtype.kind == "O":
             frame = frame if "id" in frame else frame.assign(id=frame.index)
         found = _of_sheet(sheets.tidy(frame, name, rows.COLUMNS), name)
+    elif hasattr(given, "columns"):
+        raise StylodistError("a corpus is needed here, not a matrix: give the texts themselves.")
     elif is_sheet(given):
         name = public(given)
         found = _of_sheet(sheets.read_sheet(read_bytes(given), name, rows.COLUMNS), name)

@@ -98,5 +98,5 @@ def _delimited(text: str, name: str, needed: Sequence[str]) -> pd.DataFrame:
         start += len(line)
     first = next((line for line in text[:2000].splitlines() if line.strip()), "")
     raise MissingColumnsError(
-        f"{name} needs a header with the columns {' and '.join(needed)}. It starts: {first[:80]}"
+        f"{name} needs a header that names {' and '.join(needed)}. It starts: {first[:80]}"
     )

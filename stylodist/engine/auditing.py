@@ -39,7 +39,7 @@ def audit(runner: Runner, corpus: Corpus, tokenised: Tokenised) -> Audit:
 
     first_of: dict[tuple[str, str], int] = {}
     ties = [
-        (number, first_of.setdefault((text.author, text.work), number))
+        (number, first_of.setdefault((text.author, text.work.casefold()), number))
         for number, text in enumerate(texts)
         if text.author
     ]

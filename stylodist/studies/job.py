@@ -49,7 +49,7 @@ Existing = Annotated[Location, AfterValidator(_existing)]
 
 def _in_memory(given: object) -> bool:
     """A DataFrame, a dict of texts, or the result of `features`."""
-    return isinstance(given, Mapping) or hasattr(given, "columns")
+    return isinstance(given, Mapping) or hasattr(given, "iloc") or hasattr(given, "large_tables")
 
 
 Input = Annotated[

@@ -109,3 +109,5 @@ def test_keywords(corpus):
     assert inspect.signature(stylodist.sweep).parameters["mfw"].default == "100:3200:50"
     with pytest.raises(StylodistError, match=r"(?s)overlap.*Did you mean 'lengths'"):
         stylodist.sweep(corpus, length=100, overlap=1)
+    with pytest.raises(StylodistError, match="not a matrix"):
+        stylodist.sweep(stylodist.features(corpus))

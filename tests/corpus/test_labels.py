@@ -39,7 +39,7 @@ def test_metadata_as_spreadsheets_save_it(tmp_path, saved):
 
 
 def test_metadata_ties_volumes_and_lists_what_does_not_match(corpus):
-    (corpus / "metadata.csv").write_text("file,work,words\nAnn_0,Saga,a\nAnn_2,Saga,b\nGone,X,c\n")
+    (corpus / "metadata.csv").write_text("file,work,words\nAnn_0,Saga,a\nAnn_2,saga,b\nGone,X,c\n")
     result = stylodist.sweep(corpus, **SMALL)
     assert list(result.texts.group[:3]) == [0, 1, 0]
     assert list(result.texts["metadata words"][:3]) == ["a", "", "b"]
