@@ -124,18 +124,18 @@ def distances(measure, counts, length, mfw, table=False):
         "rank-turbulence": lambda: rank_turbulence(over_sd().round(9), float(Fraction(alpha or 1))),
     }
     with np.errstate(all="ignore"):
-        d = np.nan_to_num(formulas[name](), nan=1.0)
+        d = np.nan_to_num(formulas[name](), nan=1.0, posinf=1.0)
     np.fill_diagonal(d, 0)
     return d
 
 
-def check_nearest(matrix, groups, neighbour, distance, exact):
+def check_nearest(matrix, groups, neighbour, distance, exact, name="", floor=1e-11):
     """A neighbour may differ only where two distances are equal but for rounding."""
     matrix = np.where(groups[:, None] == groups, np.inf, matrix)
     if exact:
-        np.testing.assert_array_equal(neighbour, matrix.argmin(axis=1))
+        np.testing.assert_array_equal(neighbour, matrix.argmin(axis=1), name)
     for found in (matrix[np.arange(len(matrix)), neighbour], distance):
-        np.testing.assert_allclose(found, matrix.min(axis=1), rtol=1e-9, atol=1e-11)
+        np.testing.assert_allclose(found, matrix.min(axis=1), rtol=1e-9, atol=floor, err_msg=name)
 
 
 def check_sweep(result, texts):

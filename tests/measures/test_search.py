@@ -36,14 +36,27 @@ def nearest(counts, groups, mfw, block_rows, names=reference.ALL, scan=None):
     return found
 
 
-def check(counts, groups, mfw, block_rows, names=reference.ALL, scan=None):
+def floor_of(name, mfw):
+    """What cancellation can leave between all but identical rows, as docs/measures.md says."""
+    if name in ("euclidean", "argamon", "matusita", "clark", "jensen-shannon-delta"):
+        return 2e-6
+    return 1e-5 if name == "cosine-delta" and mfw < 3 else 1e-11
+
+
+def check(counts, groups, mfw, block_rows, names=reference.ALL, scan=None, extreme=False):
     found = nearest(counts, groups, mfw, block_rows, names, scan)
     assert set(found) == set(names)
     for name, (distance, neighbour) in found.items():
         for k, m in enumerate(mfw[: len(distance)]):
             matrix = reference.distances(name, counts, counts[0].sum(), m)
             reference.check_nearest(
-                matrix, groups, neighbour[k], distance[k], name in reference.EXACT
+                matrix,
+                groups,
+                neighbour[k],
+                distance[k],
+                name in reference.EXACT,
+                f"{name} {m}",
+                floor_of(name, m) if extreme else 1e-11,
             )
     return found
 
@@ -69,7 +82,7 @@ def test_neighbours_equal_scipys(seed, rows, width, length, unevenness, block_ro
     groups = np.append([0, 1], random.integers(0, 5, rows - 2))
     groups = np.sort(groups) if seed % 2 else groups
     mfw = sorted(set(random.integers(1, width + 1, 4).tolist()))
-    check(counts, groups, mfw, block_rows)
+    check(counts, groups, mfw, block_rows, extreme=True)
 
 
 @pytest.mark.parametrize("length", [12, 400])
