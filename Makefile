@@ -15,9 +15,11 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# What the tests of the GPU kernels and of deploy/ need. Only the operator's schemas are wanted.
+# What every test needs. Of the Kubernetes operator, only the schemas are wanted.
 ci: .venv/installed-ci
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/crds dask-kubernetes
+	test -d .venv/spacy-de || micromamba create --quiet --yes --no-deps --prefix "$(CURDIR)/.venv/spacy-de" \
+		--channel conda-forge spacy-model-de_core_news_sm
 
 # make bench CORPUS=path/to/novels
 bench: .venv/installed-bench

@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from benchmarks.inputs import count
 from benchmarks.timing import header, row, timed
-from stylodist.counting.families import Family
+from stylodist.counting.notation import Family
 
 JOBS = {
     "words": (Family(), {"token_pattern": r"[^\W\d_]+"}),

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.inputs import count
 from benchmarks.timing import header, row, timed
-from stylodist.counting.families import Family
+from stylodist.counting.notation import Family
 from stylodist.measures.catalogue import MEASURES, PAPER
 from stylodist.measures.columns import Columns
 from stylodist.measures.cuda import device

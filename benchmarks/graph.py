@@ -15,13 +15,14 @@ import pyarrow as pa
 from distributed import Client
 
 from benchmarks.timing import header, row, timed
-from stylodist.counting.families import Family
 from stylodist.counting.fragments import cut
+from stylodist.counting.notation import Family
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.engine import neighbours
 from stylodist.engine.cluster import Cluster
+from stylodist.engine.features import Counted, Features, Vocabulary
 from stylodist.engine.graph import task
-from stylodist.engine.reading import Counted, Tokenised
+from stylodist.engine.reading import Tokenised
 from stylodist.engine.runner import gather
 from stylodist.measures.catalogue import PAPER
 from stylodist.measures.declaration import passes
@@ -35,7 +36,8 @@ def million():
     firsts = np.arange(0, WORKS, 5)
     streams = [replace(task(int), on_gpu=True) for _ in firsts]
     corpus = Tokenised([], Tokenizer(), np.full(WORKS, WORDS), [], None, [], streams, firsts)
-    counted = Counted(corpus, Family(), pa.array([]), [task(int, s) for s in streams])
+    words = Counted(corpus, Family(), pa.array([]), [task(int, s) for s in streams])
+    counted = Features([words], [], Vocabulary(words.tokens))
     works = passes(PAPER, range(100, 3201, 50), 500_000)
     cuts = [cut(corpus.sizes, 2500, 0.5)]
     job = neighbours.Search(counted, np.arange(WORKS, dtype=np.int32), cuts, works, 1.0, None)

@@ -4,12 +4,13 @@ import numpy as np
 from scipy import sparse
 
 from stylodist.corpus.opening import open_corpus
-from stylodist.counting.families import Family
 from stylodist.counting.fragments import Fragments, cut
+from stylodist.counting.notation import Family
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.counting.vocabulary import Selection
 from stylodist.engine import reading
 from stylodist.engine.auditing import audit
+from stylodist.engine.features import fit_features
 from stylodist.engine.runner import Embedded, gather
 
 
@@ -17,7 +18,7 @@ def count(corpus, family, length=None):
     """From files to one sparse block of every feature, on one core."""
     runner, opened = Embedded(1), open_corpus(corpus)
     tokenised = reading.tokenise_corpus(runner, opened.texts, Tokenizer(), quiet=True)
-    counted, fitted = reading.fit_features(runner, tokenised, family, Selection())
+    counted, fitted = fit_features(runner, tokenised, [family], Selection())
     sizes, width = tokenised.sizes, len(fitted.space.tokens)
     rows = cut(sizes, length, 0.5) if length else Fragments.whole(sizes, np.arange(len(sizes)))
     (block,) = gather(runner, counted.block(rows, range(len(rows.texts)), width))

@@ -6,28 +6,51 @@ from typing import TYPE_CHECKING, Any
 from stylodist.errors import StylodistError
 
 if TYPE_CHECKING:
+    from stylodist.api.attributor import Attributor
     from stylodist.api.caching import cache
-    from stylodist.api.functions import demo, distances, features, inspect, load, run, sweep
+    from stylodist.api.functions import (
+        attribute,
+        classify,
+        contrast,
+        demo,
+        distances,
+        explore,
+        features,
+        inspect,
+        load,
+        parse,
+        run,
+        sweep,
+        verify,
+    )
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
     from stylodist.measures.custom import define_measure
 
 __version__ = "0.1.0"
 __all__ = [
+    "Attributor",
     "Matrix",
     "Result",
     "StylodistError",
+    "attribute",
     "cache",
+    "classify",
+    "contrast",
     "define_measure",
     "demo",
     "distances",
+    "explore",
     "features",
     "inspect",
     "load",
+    "parse",
     "run",
     "sweep",
+    "verify",
 ]
 _HOMES = {
+    "Attributor": "api.attributor",
     "Matrix": "api.matrix",
     "Result": "api.result",
     "cache": "api.caching",

@@ -1,10 +1,31 @@
-"""The value that counting hands to the measures."""
+"""The values that counting hands to the measures and the models."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from stylodist.jit import kernel
+
+
+class Counts(NamedTuple):
+    """One family's counts, as a SciPy CSR array of rows × features."""
+
+    matrix: Any
+    totals: np.ndarray  # What each row's counts are a share of, kept or not.
+
+    def take(self, rows: Any, columns: np.ndarray | None = None) -> "Counts":
+        matrix = self.matrix[rows]
+        return Counts(matrix if columns is None else matrix[:, columns], self.totals[rows])
+
+    def frequencies(self) -> Any:
+        matrix = self.matrix.astype(np.float64)
+        matrix.data /= np.repeat(self.totals, np.diff(matrix.indptr))
+        return matrix
+
+
+def inverse_frequencies(holding: np.ndarray, texts: int) -> np.ndarray:
+    """The weights of TF-IDF, smoothed as if one more text held every feature."""
+    return np.log((1 + texts) / (1 + holding)) + 1
 
 
 class Block(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class StylodistError(ValueError):
@@ -26,3 +27,11 @@ def listing(names: Iterable[str], most: int = 6) -> str:
 def reason(error: OSError) -> str:
     """Why a file could not be used. Remote stores often give only the kind of error."""
     return error.strerror or type(error).__name__
+
+
+def require(package: str, extra: str, purpose: str) -> None:
+    if not find_spec(package):
+        raise StylodistError(
+            f"{purpose} needs the package {package}. In stylodist's folder, run:"
+            f' pip install ".[{extra}]"'
+        )

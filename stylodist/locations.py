@@ -1,9 +1,13 @@
 """Files and folders, on this computer or at an fsspec URL."""
 
+import os
 import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import cast
+
+from platformdirs import user_cache_path
 
 from stylodist.errors import StylodistError
 
@@ -31,3 +35,15 @@ def locate(where: str | PathLike[str]) -> Path:
 def public(where: object) -> str:
     """For files and messages: without the password or token that a URL may hold."""
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", str(where)) if is_url(where) else str(where)
+
+
+def private_folder(name: str) -> Path:
+    """A folder in this computer's cache that only the user can read."""
+    given = os.environ.get("STYLODIST_CACHE", "")
+    cache = (
+        Path(given).expanduser() if given and not is_url(given) else user_cache_path("stylodist")
+    )
+    with suppress(OSError):
+        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (cache / name).mkdir(mode=0o700, exist_ok=True)
+    return cache.absolute() / name

@@ -1,13 +1,16 @@
 import os
 import shutil
+import sys
 import tarfile
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.corpora import invented, write
+from tests.parsers import train_udpipe
 
 settings.register_profile(
     "seeded",
@@ -24,6 +27,12 @@ DATA = Path(os.environ.get("STYLODIST_TEST_DATA") or Path(__file__).parents[2] /
 def missing(what):
     """A skip on a user's machine, and a failure in CI."""
     (pytest.fail if os.environ.get("STYLODIST_TEST_ALL") else pytest.skip)(f"needs {what}")
+
+
+def needs(*packages):
+    for package in packages:
+        if not find_spec(package):
+            missing(f"the package {package}")
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +60,30 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="session")
 def program():
     return lambda *names: next(filter(None, map(shutil.which, names)), None) or missing(names[0])
+
+
+@pytest.fixture(scope="session")
+def udpipe(data, tmp_path_factory):
+    """A tiny Russian model."""
+    treebank = data("treebanks") / "ru_poetry-ud-dev.conllu"
+    return train_udpipe([treebank], tmp_path_factory.mktemp("parser") / "ru.udpipe", 100)
+
+
+@pytest.fixture(scope="session")
+def german():
+    needs("spacy")
+    if find_spec("de_core_news_sm"):
+        return "de_core_news_sm"
+    folder = Path(sys.prefix) / "spacy-de"
+    return next(folder.rglob("de_core_news_sm"), None) or missing("spaCy's de_core_news_sm")
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    """It is downloaded, so only where every test must run."""
+    if not os.environ.get("STYLODIST_TEST_ALL"):
+        missing("STYLODIST_TEST_ALL, to download a model")
+    return "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @pytest.fixture

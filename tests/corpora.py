@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 WORDS = np.array(["".join(letters) for letters in product("bdgklmnprst", "aeiou", "lmnrs", "aeo")])
 SMALL = {"lengths": [150, 300], "mfw": [10, 40, 120], "quiet": True}
@@ -28,3 +29,22 @@ def write(folder, texts):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
     return folder
+
+
+def punctuated(texts):
+    return {name: text.replace("e ", "e. ").replace("so ", "so, ") for name, text in texts.items()}
+
+
+def pairs_of(count, seed=0, difference=0.8):
+    """Every other pair is by one author, and no author is in two pairs."""
+    rows = []
+    for number in range(count):
+        texts = punctuated(invented("AB", 2, 250, seed * 1000 + number, difference))
+        rows.append(
+            (f"P{number}", texts["A_0"], texts["B_1" if number % 2 else "A_1"], 1 - number % 2)
+        )
+    return pd.DataFrame(rows, columns=["ID", "text1", "text2", "LABEL"])
+
+
+def snippets(pairs):
+    return pairs.assign(TEXT=pairs.text1 + " [SNIPPET] " + pairs.text2)[["ID", "TEXT", "LABEL"]]

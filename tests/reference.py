@@ -25,7 +25,9 @@ ALL = (
 
 
 def letters(text):
-    return re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)*", text.casefold().replace("’", "'"))
+    return re.findall(
+        r"[^\W\d_]+(?:'[^\W\d_]+)*", text.casefold().replace("’", "'").replace("ё", "е")
+    )
 
 
 def read(folder, tokenise=letters):

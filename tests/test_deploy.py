@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import stylodist
+from stylodist.api.jobfile import read_job
 from tests.clusters import ROOT
 from tests.conftest import missing
 from tests.corpora import invented, write
@@ -71,8 +72,19 @@ def test_nothing_is_exposed_and_dask_knows_every_option():
         assert role == "worker" or options["protocol"] == "tls"
 
 
-@pytest.mark.parametrize("job", sorted((ROOT / "jobs").glob("*.toml")), ids=lambda job: job.stem)
+# Those that classify need parsers, and are run with the tests of classification.
+JOBS = [job for job in sorted(ROOT.glob("jobs/*.toml")) if read_job(job).kind.name != "classify"]
+
+
+@pytest.mark.parametrize("job", JOBS, ids=lambda job: job.stem)
 def test_every_job_file_runs(job, tmp_path):
-    result = stylodist.run(job, corpus=write(tmp_path, invented("AB", 2, 6000)), quiet=True)
-    assert result.summary.family.nunique() == 7
-    assert result.settings["punctuation"] == (job.stem != "greek")
+    kind, texts = read_job(job).kind.name, invented("AB", 3, 6000)
+    given = {"disputed": {"x": texts.pop("B_2")}} if kind == "attribute" else {}
+    result = stylodist.run(job, corpus=write(tmp_path, texts), quiet=True, **given)
+    if kind == "sweep":
+        assert result.summary.family.nunique() == 7
+        assert result.settings["punctuation"] == (job.stem != "greek")
+    elif kind == "attribute":
+        assert result.verdicts.author[0] == "B" and result.shares.method.nunique() >= 7
+    else:
+        assert result.about.measure[0] == "spearman-delta" and len(result.merges) == 5

@@ -7,7 +7,7 @@ import pytest
 
 from stylodist.cli.main import main
 from tests.clusters import ROOT
-from tests.corpora import invented, write
+from tests.corpora import invented, pairs_of, snippets, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"```(sh|python|toml)\n(.*?)```", re.S)
@@ -18,7 +18,12 @@ FENCE = re.compile(r"```(sh|python|toml)\n(.*?)```", re.S)
 )
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write(tmp_path / "CORPUS", invented(words=4000))
+    texts = invented(works=4, words=4000)
+    write(tmp_path / "DISPUTED", {"x": texts.pop("Ann_3")})
+    write(tmp_path / "CORPUS", texts)
+    if page.stem == "verify":
+        snippets(pairs_of(20)).to_csv("PAIRS.csv", index=False)
+        snippets(pairs_of(3, seed=1)).drop(columns="LABEL").to_csv("MORE.csv", index=False)
     for language, code in FENCE.findall(page.read_text()):
         if language == "toml":
             (tmp_path / "job.toml").write_text(code)

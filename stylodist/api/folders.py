@@ -12,9 +12,8 @@ from typing import Any
 from uuid import uuid4
 
 from stylodist.api.jobfile import NAME, read_job
-from stylodist.engine.store import private_folder
 from stylodist.errors import StylodistError, listing
-from stylodist.locations import is_url, public
+from stylodist.locations import is_url, private_folder, public
 
 DRAFT = ".stylodist-draft-"
 

@@ -20,9 +20,8 @@ from stylodist.api.loading import load_result
 from stylodist.api.matrix import Matrix
 from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
-from stylodist.engine.store import private_folder
 from stylodist.errors import listing
-from stylodist.locations import locate
+from stylodist.locations import locate, private_folder
 from stylodist.studies.job import Settings
 from stylodist.studies.plan import Plan
 
@@ -71,6 +70,42 @@ def features(corpus: Any, **settings: Any) -> Matrix:
 def distances(input: Any, other: Any = None, **settings: Any) -> Matrix:
     """The distances, as a lazy labelled matrix. An input may also be a DataFrame of frequencies."""
     return execute(KINDS["distances"], {"input": input, "other": other, **settings})
+
+
+@_takes("attribute")
+def attribute(corpus: Any, disputed: Any, **settings: Any) -> Result:
+    """Name the author of disputed texts, and say how often such a verdict is wrong."""
+    return execute(KINDS["attribute"], {"corpus": corpus, "disputed": disputed, **settings})
+
+
+@_takes("explore")
+def explore(corpus: Any, **settings: Any) -> Result:
+    """Draw a corpus as trees, a network and maps."""
+    return execute(KINDS["explore"], {"corpus": corpus, **settings})
+
+
+@_takes("contrast")
+def contrast(corpus: Any, **settings: Any) -> Result:
+    """Find the words that set two groups of texts apart."""
+    return execute(KINDS["contrast"], {"corpus": corpus, **settings})
+
+
+@_takes("parse")
+def parse(corpus: Any, **settings: Any) -> Result:
+    """Find lemmas, tags and relations, or the metre of verse."""
+    return execute(KINDS["parse"], {"corpus": corpus, **settings})
+
+
+@_takes("classify")
+def classify(corpus: Any, **settings: Any) -> Result:
+    """Find which features and models tell authors apart, and why."""
+    return execute(KINDS["classify"], {"corpus": corpus, **settings})
+
+
+@_takes("verify")
+def verify(train: Any = None, **settings: Any) -> Result:
+    """Say whether two texts have the same author: for labelled pairs, or for one case."""
+    return execute(KINDS["verify"], {"train": train, **settings})
 
 
 def demo(**settings: Any) -> Result:
@@ -133,7 +168,11 @@ def execute(
         "inputs": hashes,
     }
     parts = kind, outcome.settings.saved(), record, outcome.tables, outcome.large_tables
-    result = Matrix(*parts, lazy=outcome.matrix) if outcome.matrix else Result(*parts)
+    result = (
+        Matrix(*parts, lazy=outcome.matrix)
+        if outcome.matrix
+        else Result(*parts, files=outcome.files)
+    )
     if out:
         result.save(out, settings.overwrite)
     return result

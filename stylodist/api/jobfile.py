@@ -43,7 +43,11 @@ def read_job(path: Path) -> JobFile:
     values = {key.replace("-", "_"): value for key, value in values.items()}  # As in the options.
     for key in kind.settings.paths() & values.keys():
         if isinstance(given := values[key], str) and not is_url(given):
-            values[key] = str(path.parent / Path(given).expanduser().as_posix())
+            beside = path.parent / Path(given).expanduser().as_posix()
+            named = key == "model" and not beside.exists()  # A parser may be given by its name.
+            values[key] = given if named else str(beside)
+    if record:  # A result that names no typography was counted as printed.
+        values.setdefault("typography", "printed")
     return JobFile(kind, values, record if isinstance(record, dict) else {})
 
 

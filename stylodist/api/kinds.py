@@ -2,10 +2,16 @@
 
 from dataclasses import dataclass
 
+from stylodist.studies.attribution.settings import AttributeSettings
+from stylodist.studies.classification.settings import ClassifySettings
+from stylodist.studies.exploration.settings import ExploreSettings
 from stylodist.studies.inspection.settings import InspectSettings
 from stylodist.studies.job import Settings
 from stylodist.studies.matrices.settings import DistancesSettings, FeaturesSettings
+from stylodist.studies.parsing.settings import ParseSettings
 from stylodist.studies.sweep.settings import SweepSettings
+from stylodist.studies.verification.settings import VerifySettings
+from stylodist.studies.zeta.settings import ContrastSettings
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,48 @@ KINDS = {
             DistancesSettings,
             "stylodist.studies.matrices.distances",
             "stylodist.report.matrices.distances",
+        ),
+        Kind(
+            "attribute",
+            "name the author of a disputed text, with an honest error rate",
+            AttributeSettings,
+            "stylodist.studies.attribution.run",
+            "stylodist.report.attribution.text",
+        ),
+        Kind(
+            "explore",
+            "draw a corpus as trees, a network and maps",
+            ExploreSettings,
+            "stylodist.studies.exploration.run",
+            "stylodist.report.exploration.text",
+        ),
+        Kind(
+            "contrast",
+            "find the words that set two groups of texts apart",
+            ContrastSettings,
+            "stylodist.studies.zeta.run",
+            "stylodist.report.zeta",
+        ),
+        Kind(
+            "parse",
+            "find lemmas, tags, relations and metre",
+            ParseSettings,
+            "stylodist.studies.parsing.run",
+            "stylodist.report.parsing",
+        ),
+        Kind(
+            "classify",
+            "find which features and models tell authors apart, and why",
+            ClassifySettings,
+            "stylodist.studies.classification.run",
+            "stylodist.report.classification.text",
+        ),
+        Kind(
+            "verify",
+            "say whether two texts have the same author, with a likelihood ratio",
+            VerifySettings,
+            "stylodist.studies.verification.run",
+            "stylodist.report.verification.text",
         ),
     )
 }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pandas as pd
 import pyarrow as pa
@@ -19,7 +19,9 @@ def load_result(folder: Path) -> Result:
     kind, settings, record = jobfile.read_job(folder / jobfile.NAME)
     if not {"columns", "files", "jobs"} <= record.keys():
         raise StylodistError(f"{folder} holds a job file but not its results.")
-    needed = [name for name in record["files"] if not name.endswith((".svg", ".html"))]
+    if any(".." in PurePath(name).parts or PurePath(name).anchor for name in record["files"]):
+        raise StylodistError(f"{folder / jobfile.NAME} names a file outside its folder.")
+    needed = [name for name in record["files"] if not name.startswith(("figures/", "report."))]
     if missing := [name for name in needed if not (folder / name).exists()]:
         raise StylodistError(f"{folder} has lost {', '.join(missing)}.")
     tables = {
@@ -40,4 +42,7 @@ def load_result(folder: Path) -> Result:
         for name in needed
         if name.endswith(".parquet")
     }
-    return Result(kind, settings, record, tables, large, folder)
+    others = {
+        name: (folder / name).read_bytes for name in record.get("others", ()) if name in needed
+    }
+    return Result(kind, settings, record, tables, large, folder, others)

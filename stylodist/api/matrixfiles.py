@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 
-from stylodist.api.tablefiles import escaped, unescaped
+from stylodist.corpus.table import escaped, unescaped
 from stylodist.engine.arrays import Sink, Tiled, stored_matrix
 from stylodist.engine.runner import Embedded
 from stylodist.studies.job import LazyMatrix

@@ -1,11 +1,12 @@
 """The result of a job: its tables, its figures and its report."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,8 @@ class Result:
     large_tables: dict[str, Callable[[], Iterator[pa.RecordBatch]]]
     folder: Path | None = None
     """Where the result was last saved or loaded."""
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """What is saved in a format of its own, such as Newick: `result.files["tree.nwk"]()`."""
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in vars(self).get("tables", ()):
@@ -68,16 +71,17 @@ class Result:
                 for name, batches in self.large_tables.items()
             ]
             types = {n: tablefiles.write_csv(t, draft / f"{n}.csv") for n, t in self.tables.items()}
-            figures = self._svgs()
-            for name, svg in figures.items():
-                (draft / "figures").mkdir(exist_ok=True)
-                (draft / "figures" / f"{name}.svg").write_bytes(svg)
-            (draft / "report.html").write_text(
-                as_html(self.report, figures, self.settings), "utf-8"
-            )
+            images = self._images(self.report.formats)
+            contents = ((name, make()) for name, make in self.files.items())
+            drawn = ((f"figures/{name}", image) for name, image in images.items())
+            for name, data in chain(contents, drawn):
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(data)
+            (draft / "report.html").write_text(as_html(self.report, images, self.settings), "utf-8")
             for writing in large:
                 writing.result()
             record = self.record | matrix | {"files": folders.hash_files(draft), "columns": types}
+            record |= {"others": list(self.files)} if self.files else {}
             job = jobfile.format_job(self.kind, self.settings, record)
             (draft / jobfile.NAME).write_text(job, "utf-8")
         self.folder = folder
@@ -87,16 +91,20 @@ class Result:
         """Returns what the record must say of it."""
         return {}
 
-    def _svgs(self) -> dict[str, bytes]:
-        from stylodist.report.style import as_svg
+    def _images(self, formats: Sequence[str] = ("svg",)) -> dict[str, bytes]:
+        from stylodist.report.style import as_images
 
-        return {name: as_svg(draw) for name, draw in self.report.drawings().items()}
+        return {
+            f"{name}.{kind}": image
+            for name, draw in self.report.drawings().items()
+            for kind, image in as_images(draw, formats).items()
+        }
 
     def __repr__(self) -> str:
         return as_text(self.report)
 
     def _repr_html_(self) -> str | None:
-        page = html.escape(as_html(self.report, self._svgs(), self.settings))
+        page = html.escape(as_html(self.report, self._images(), self.settings))
         return (
             f'<iframe sandbox srcdoc="{page}" width="100%" height="720" style="border: 0"></iframe>'
         )

@@ -9,15 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from stylodist.corpus.table import FORMULA
-
-
-def escaped(cells: pd.Series) -> pd.Series:
-    return cells.mask(cells.str.match(FORMULA), "'" + cells)
-
-
-def unescaped(cells: pd.Series) -> pd.Series:
-    return cells.mask(cells.str.match("'" + FORMULA), cells.str[1:])
+from stylodist.corpus.table import escaped, unescaped
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:

@@ -12,16 +12,16 @@ from stylodist.counting.marks import STYLES
 from stylodist.errors import listing
 
 CHANCE, GAP = 0.01, 0.1  # At most this p by χ², and at least this gap between two authors' shares.
-_MARKS = "This shows only if punctuation is counted or tokens are taken as they stand. Then"
+_MARKS = "This shows only with --punctuation, printed features or ready tokens. Then"
 _EFFECTS = {
-    "ё": "One word then counts as two, and the edition passes for style."
-    " Replace ё with е throughout.",
+    "ё": "By default ё is counted as е, but it shows that the authors come from different"
+    " editions. Check those for differences in spelling.",
     "elision": "One word can then count as two or three, and the edition passes for style."
     " Spell elision in one way.",
     "no-break spaces": "They are counted as plain spaces, but show that the authors come from"
     " different editions. Check those for differences in spelling.",
-    "editors' brackets": "What editors supplied is counted as the author's, and a bracket splits a"
-    " word. Remove the brackets, or the additions.",
+    "editors' brackets": "The brackets are ignored by default, but what editors supplied in them"
+    " is counted as the author's. Remove long additions.",
 }
 
 

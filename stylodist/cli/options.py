@@ -27,16 +27,17 @@ class _Parser(argparse.ArgumentParser):
     def add_settings(
         self,
         fields: Mapping[str, FieldInfo],
-        positional: bool = False,
+        positional: Container[str] = (),
         shown: Container[str] | None = None,
     ) -> None:
         """Values stay strings, for the model to read."""
         for name, field in fields.items():
             details: dict[str, Any] = {"help": field.description}
-            if positional and (field.is_required() or name == "other"):
+            if name in positional:
                 count: dict[str, Any] = {} if field.is_required() else {"nargs": "?"}
                 self.add_argument(name, metavar=name.upper(), **details | count)
                 continue
+            details["required"] = bool(positional) and field.is_required()
             if field.annotation is bool:
                 details["action"] = "store_true"
             elif field.default is not None and not field.is_required():
@@ -62,7 +63,7 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
 
     for kind in KINDS.values():
         command(kind.name, kind.purpose).add_settings(
-            kind.settings.ordered_fields(), positional=True
+            kind.settings.ordered_fields(), kind.settings.positional()
         )
     sweep = KINDS["sweep"].settings.ordered_fields()
     demo = command("demo", "sweep the State of the Union addresses")

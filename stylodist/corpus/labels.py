@@ -10,7 +10,7 @@ from stylodist.corpus.files import METADATA, printable
 from stylodist.corpus.formats import READERS
 from stylodist.corpus.sheets import read_sheet
 from stylodist.corpus.text import Text
-from stylodist.errors import StylodistError, listing
+from stylodist.errors import StylodistError, listing, unknown_name
 
 
 def clean(label: str) -> str:
@@ -92,6 +92,14 @@ def from_metadata(texts: Sequence[Text], data: bytes) -> tuple[list[Text], list[
     if unlisted := [text.id for text in texts if text.id not in by_id]:
         notes.append(f"Not in {METADATA}, so labelled by their names: {listing(unlisted, 20)}.")
     return [label(text) for text in texts], notes
+
+
+def from_column(texts: Sequence[Text], column: str, name: str) -> list[Text]:
+    """Take the works from a column of metadata. A text with nothing there keeps its own."""
+    known = dict.fromkeys(["work", *(key for text in texts for key in text.metadata)])
+    if (column := column.strip().lower()) not in known:
+        raise StylodistError(f"work_column, in {name}: {unknown_name('column', column, known)}")
+    return [replace(text, work=text.metadata.get(column) or text.work) for text in texts]
 
 
 def _without_suffix(name: str) -> str:

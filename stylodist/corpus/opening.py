@@ -23,24 +23,32 @@ LAYOUT = (
 )
 
 
-def open_corpus(given: Any, pattern: str | None = None, need_authors: bool = True) -> Corpus:
+def open_corpus(
+    given: Any,
+    pattern: str | None = None,
+    need_authors: bool = True,
+    work_column: str | None = None,
+) -> Corpus:
     """From a folder, a zip, a table's file, a single text's file, a DataFrame or a dict."""
+    columns = rows.COLUMNS if need_authors else rows.COLUMNS[:1]
     if isinstance(given, Mapping | pd.DataFrame):
         name, frame = "the corpus", rows.frame_of(given) if isinstance(given, Mapping) else given
         if not isinstance(frame.index, pd.RangeIndex) and frame.index.dtype.kind == "O":
             frame = frame if "id" in frame else frame.assign(id=frame.index)
-        found = _of_sheet(sheets.tidy(frame, name, rows.COLUMNS), name)
+        found = _of_sheet(sheets.tidy(frame, name, columns), name)
     elif hasattr(given, "columns"):
         raise StylodistError("a corpus is needed here, not a matrix: give the texts themselves.")
     elif is_sheet(given):
         name = public(given)
-        found = _of_sheet(sheets.read_sheet(read_bytes(given), name, rows.COLUMNS), name)
+        found = _of_sheet(sheets.read_sheet(read_bytes(given), name, columns), name)
     else:
         name, found = public(given), _of_files(given, pattern)
     texts, skipped = sorted(found.texts, key=lambda text: text.id), found.skipped
     for one, other in pairwise(texts):
         if one.id == other.id:
             raise StylodistError(f"{name} has two texts called {one.id}. Rename or remove one.")
+    if work_column:
+        texts = labels.from_column(texts, work_column, name)
     if need_authors:
         why = "its name does not fit the pattern" if pattern else "no author is given"
         skipped |= {text.id + text.suffix: why for text in texts if not text.author}
@@ -48,7 +56,7 @@ def open_corpus(given: Any, pattern: str | None = None, need_authors: bool = Tru
     if not texts:
         held = listing(f"{file} ({why})" for file, why in skipped.items()) or "nothing"
         raise StylodistError(f"no texts in {name}: it holds {held}. {LAYOUT}")
-    return Corpus(tuple(texts), skipped, found.notes, found.labelled)
+    return Corpus(tuple(texts), skipped, found.notes, found.labelled or bool(work_column))
 
 
 def is_sheet(path: Path) -> bool:

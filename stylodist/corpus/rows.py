@@ -21,7 +21,8 @@ def holds_texts(sheet: pd.DataFrame) -> bool:
     )
     fractions = sum(bool(sheet[c][:50].str.fullmatch(r"\d*[.,]\d+(e-\d+)?").any()) for c in sheet)
     prose = sheet.text.str.len().mean() > 100
-    return bool(prose or not (numeric.text.all() or fractions or numeric.all().sum() > 5))
+    figures = numeric.text.all() or fractions or numeric.all().sum() > 5
+    return bool(prose or ("author" in sheet and not figures))
 
 
 def texts_of_sheet(sheet: pd.DataFrame, name: str) -> list[Text]:
@@ -32,7 +33,7 @@ def texts_of_sheet(sheet: pd.DataFrame, name: str) -> list[Text]:
         check_size(f"row {number} of {name}", len(data), TEXT_BYTES)
         fields = {str(column): clean(cell) for column, cell in row.items()}
         text_id = fields.pop("id", "") or f"{number:0{digits}}"
-        author, work = fields.pop("author"), fields.pop("work", "") or text_id
+        author, work = fields.pop("author", ""), fields.pop("work", "") or text_id
         digest = sha256(data).hexdigest()
         texts.append(Text(text_id, author, work, "", len(data), digest, None, data, fields))
     return texts

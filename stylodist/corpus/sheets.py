@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -43,7 +44,7 @@ def read_sheet(data: bytes, name: str, needed: Sequence[str]) -> pd.DataFrame:
         if name.lower().endswith(".parquet"):
             frame = pd.read_parquet(io.BytesIO(data))
         elif ".jsonl" in name.lower()[-9:]:
-            frame = _json_lines(sheet_text(data, name))
+            frame = pd.DataFrame(json_lines(sheet_text(data, name)), dtype=object)
         else:
             frame = _delimited(sheet_text(data, name), name, needed)
     except StylodistError:
@@ -70,7 +71,7 @@ def tidy(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> pd.DataFrame:
     return frame[(frame != "").any(axis=1)]
 
 
-def _json_lines(text: str) -> pd.DataFrame:
+def json_lines(text: str) -> list[dict[str, Any]]:
     rows = []
     for number, line in enumerate(re.split(r"\r*\n|\r", text), 1):
         try:
@@ -80,7 +81,7 @@ def _json_lines(text: str) -> pd.DataFrame:
         if not isinstance(row, dict):
             raise ValueError(f"line {number} is not a JSON object")
         rows.append({key.strip().lower(): value for key, value in row.items()})
-    return pd.DataFrame(rows, dtype=object)
+    return rows
 
 
 def _delimited(text: str, name: str, needed: Sequence[str]) -> pd.DataFrame:

@@ -157,3 +157,11 @@ def _split_header(text: str, separators: str) -> tuple[list[str], str, str]:
     while header and not header[-1]:
         header.pop()
     return header, "\n".join(lines[first + 1 :]), separator
+
+
+def escaped(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.match(FORMULA), "'" + cells)
+
+
+def unescaped(cells: pd.Series) -> pd.Series:
+    return cells.mask(cells.str.match("'" + FORMULA), cells.str[1:])

@@ -31,6 +31,11 @@ class Text:
     metadata: Mapping[str, str] = field(default_factory=dict)
 
     @property
+    def fields(self) -> dict[str, str]:
+        """All that is known of it, by column."""
+        return {**self.metadata, "text": self.id, "author": self.author, "work": self.work}
+
+    @property
     def source(self) -> str:
         """Its name in messages."""
         return public(self.path) if self.path else self.id + self.suffix

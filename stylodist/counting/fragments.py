@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from stylodist.block import Block
-from stylodist.counting.families import Family
+from stylodist.block import Block, Counts
+from stylodist.counting.families import grams_of
+from stylodist.counting.notation import Family
 from stylodist.counting.streams import Stream
 from stylodist.jit import kernel
 
@@ -47,24 +48,48 @@ def cut(sizes: np.ndarray, length: int, overlap: float) -> Fragments:
 
 def count_rows(
     stream: Stream, ranks: np.ndarray, rows: Fragments, family: Family, width: int
-) -> tuple[sparse.csr_array, np.ndarray]:
+) -> Counts:
     """Counts of the top features, and each row's total. Texts are numbered within the stream."""
-    grams, offsets = family.grams(stream), stream.offsets[rows.texts]
+    grams, offsets = grams_of(stream, family), stream.offsets[rows.texts]
     starts, lengths = grams.spans(offsets + rows.starts, offsets + rows.stops)
     totals = lengths.sum(axis=1)
     room = int(np.minimum(totals, min(width, grams.distinct)).sum())
     entries = _count(grams.ids, ranks, starts, lengths, width, room)
-    return sparse.csr_array(entries, shape=(len(starts), width)), totals
+    matrix = sparse.csr_array(entries, shape=(len(starts), width))
+    return Counts(matrix, rows.stops - rows.starts if grams.rates else totals)
 
 
-def join_rows(
-    parts: Sequence[tuple[sparse.csr_array, np.ndarray]], first: int, even: bool, unit: float
-) -> Block:
+def join_rows(parts: Sequence[Counts], first: int, even: bool, unit: float) -> Block:
+    matrix, totals = stack_rows(parts)
+    return block_of(matrix, int(totals[0]) if even else totals, first, unit)
+
+
+def stack_rows(parts: Sequence[Counts]) -> Counts:
     matrix = sparse.vstack([part for part, _ in parts], format="csr")
+    return Counts(matrix, np.concatenate([totals for _, totals in parts]))
+
+
+def block_of(
+    matrix: sparse.csr_array, totals: np.ndarray | int, first: int = 0, unit: float = 1.0
+) -> Block:
     matrix = matrix.tocsc().tocsr()  # Sorts each row, in linear time.
-    totals = np.concatenate([totals for _, totals in parts])
     edges, features = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    return Block(first, edges, features, matrix.data, int(totals[0]) if even else totals, unit)
+    return Block(first, edges, features, matrix.data, totals, unit)
+
+
+def side_by_side(
+    parts: Sequence[Counts],
+    columns: Sequence[np.ndarray],
+    weights: np.ndarray | None = None,
+    first: int = 0,
+    unit: float = 1.0,
+) -> Block:
+    """Several families' frequencies as one block, with each one's features at its `columns`."""
+    matrix, places = sparse.hstack([p.frequencies() for p in parts], "csr"), np.concatenate(columns)
+    features = places[matrix.indices]
+    values = matrix.data if weights is None else matrix.data * weights[features]
+    matrix = sparse.csr_array((values, features, matrix.indptr), matrix.shape)
+    return block_of(matrix, np.ones(matrix.shape[0]), first, unit)
 
 
 @kernel

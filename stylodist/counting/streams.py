@@ -4,15 +4,13 @@ The tokenizer's rules are asked once for each distinct character and once for ea
 unusual word. One compiled pass cuts and folds the text, and Arrow numbers the tokens.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stylodist.corpus.limits import TOKEN_LENGTH
-from stylodist.corpus.text import Text, read
 from stylodist.counting.marks import count_marks
 from stylodist.counting.tokenizers import (
     APOSTROPHE,
@@ -21,10 +19,35 @@ from stylodist.counting.tokenizers import (
     MARK,
     PUNCTUATION,
     Tokenizer,
-    is_unspaced,
 )
-from stylodist.errors import StylodistError, listing
 from stylodist.jit import kernel
+
+
+class Layer(NamedTuple):
+    """Another run of tokens over the same texts as a stream."""
+
+    tokens: pa.Array
+    ids: np.ndarray
+    places: np.ndarray | None = None
+    """Where each of the stream's words starts here, and where the last ends. None if they match."""
+
+    def marked(self, names: Sequence[str]) -> np.ndarray:
+        """A flag for each place that holds one of these tokens."""
+        return np.asarray(pc.is_in(self.tokens, pa.array(names, pa.large_string())))[self.ids]
+
+    def keep(self, wanted: np.ndarray) -> "Layer":
+        before = np.zeros(len(wanted) + 1, np.int64)
+        np.cumsum(wanted, out=before[1:])
+        return Layer(
+            self.tokens, self.ids[wanted], before if self.places is None else before[self.places]
+        )
+
+    def renamed(self, names: pa.Array, tokens: pa.Array | None = None) -> "Layer":
+        """With a new name for each distinct token. If `tokens` is given, only those stay."""
+        tokens = names.unique() if tokens is None else tokens
+        ids = pc.index_in(names, tokens).fill_null(-1).to_numpy()[self.ids]
+        layer = Layer(tokens, ids, self.places)
+        return layer if (ids >= 0).all() else layer.keep(ids >= 0)
 
 
 class Stream(NamedTuple):
@@ -36,6 +59,7 @@ class Stream(NamedTuple):
     marks: np.ndarray | None = None  # Texts × typographic styles.
     encodings: Sequence[str] = ()
     problems: Sequence[str] = ()
+    layers: Mapping[str, Layer] = {}
 
     def keep(self, wanted: np.ndarray) -> "Stream":
         """Only the tokens marked in `wanted`, which has a flag for each distinct token."""
@@ -50,40 +74,6 @@ class Stream(NamedTuple):
         """Without the punctuation marks."""
         marks = pc.match_substring_regex(self.tokens, r"^\pP+$")
         return self.keep(~marks.to_numpy(zero_copy_only=False))
-
-
-def read_stream(texts: Sequence[Text], tokenizer: Tokenizer, lenient: bool = False) -> Stream:
-    """If `lenient`, a text that cannot be used is empty, and is named among the problems."""
-    contents, encodings, problems = [""] * len(texts), ["unreadable"] * len(texts), {}
-    for number, text in enumerate(texts):
-        try:
-            contents[number], encodings[number] = _read(text, tokenizer)
-        except StylodistError as error:
-            problems[number] = str(error)
-    stream = tokenise(contents, tokenizer)
-    if (long := pc.utf8_length(stream.tokens).to_numpy() > TOKEN_LENGTH).any():
-        for number in np.unique(
-            stream.offsets.searchsorted(np.flatnonzero(long[stream.ids]), "right") - 1
-        ):
-            problems[number] = (
-                f"{texts[number].source} has a word longer than the limit of {TOKEN_LENGTH:,}"
-                " characters. Remove what is not text."
-            )
-    if problems and not lenient:
-        raise StylodistError(listing(problems.values(), 3))
-    return stream._replace(encodings=encodings, problems=list(problems.values()))
-
-
-def _read(text: Text, tokenizer: Tokenizer) -> tuple[str, str]:
-    content, encoding = read(text, whole=tokenizer.name == "stylo")
-    sample = "" if content.isascii() else content[:: 1 + len(content) // 200]
-    words = tokenizer.name == "letters" and not tokenizer.unspaced
-    if words and 2 * sum(map(is_unspaced, sample)) > len(sample):
-        raise StylodistError(
-            f"{text.source} is in a script written without spaces, so its words cannot be found."
-            " Use --features chars:1-2, or segment it and use --tokenizer whitespace."
-        )
-    return content, encoding
 
 
 def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:

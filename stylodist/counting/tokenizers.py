@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple
 
+from stylodist.counting.typography import BRACKETS, join_broken_words, without_doubts
+
 GAP, LETTER, MARK, APOSTROPHE, PUNCTUATION, INVISIBLE = range(6)
 
 _APOSTROPHES = "'\u2019\u02bc\u2018\u00b4`\uff07\u1fbd"
 _STRESS = re.compile("([аеиоуыэюяіє]\u0308?)\u0301")
-_BROKEN_WORD = re.compile("\u00ad[\r\n]+[ \t]*")  # A soft hyphen at the end of a line.
 _DASH = re.compile("--+")
 _CONTRACTION = re.compile(r"'(?<=[^\W\d_]')(?=(?:[tsdm]|ll|ve|em|im|re)\b)", re.I)
 _IOTA_SUBSCRIPT = "\u0345"
@@ -29,25 +30,41 @@ class Tokenizer:
     punctuation: bool = False
     unspaced: bool = False
     """Whether a whole phrase may be a token, as it may if only its characters are counted."""
+    printed: bool = False
+    """Whether ё stays, and an editor's bracket parts a word."""
 
     def prepare(self, text: str) -> str:
         """Apply the rules that depend on what surrounds a character."""
         if self.name == "stylo":
             return _CONTRACTION.sub("^", _DASH.sub(" ", text))
-        return _BROKEN_WORD.sub("", text) if self.name == "letters" and "\u00ad" in text else text
+        if self.name == "whitespace":
+            return text
+        return join_broken_words(text if self.printed or self.punctuation else without_doubts(text))
 
     def character(self, character: str) -> Character:
         if self.name == "whitespace":
             return Character(
                 GAP if character.isspace() else LETTER, character, not character.isdigit()
             )
-        return _classify(character) if self.name == "letters" else _classify_as_stylo(character)
+        if self.name == "stylo":
+            return _classify_as_stylo(character)
+        if self.printed:
+            return _classify(character)
+        if character in BRACKETS and not self.punctuation:
+            return Character(INVISIBLE, " ")
+        return _classify("е" if character in "ёЁ" else character)
 
     def word(self, word: str) -> str:
         """The token for a word that holds a character that is not simple; empty to drop it."""
         if self.name == "stylo":
             return word if word.strip("-") else ""
-        return fold(word) if self.name == "letters" else ""
+        if self.name == "whitespace":
+            return ""
+        return (
+            fold(word)
+            if self.printed
+            else unicodedata.normalize("NFC", fold(word).replace("ё", "е"))
+        )
 
 
 def fold(word: str) -> str:

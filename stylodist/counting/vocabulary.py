@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from stylodist.counting.families import Family
+from stylodist.counting.families import grams_of
+from stylodist.counting.notation import UNITS, Family
 from stylodist.counting.streams import Stream
 from stylodist.errors import StylodistError
 from stylodist.jit import kernel
@@ -29,6 +30,7 @@ class Fitted(NamedTuple):
     space: FeatureSpace  # By falling total, ties in code-point order.
     distinct: int  # Features before any were dropped.
     stopped: int  # Dropped by the stop list.
+    texts: int  # That have any feature.
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,12 @@ class Selection:
                 f"no features are left of {len(space.tokens):,}: {common.sum():,} pass the culling,"
                 f" {stopped.sum():,} are stop words, and the starting rank is {self.start_rank:,}."
             )
-        return places, Fitted(space.take(places), len(space.tokens), int(stopped.sum()))
+        return places, Fitted(space.take(places), len(space.tokens), int(stopped.sum()), texts)
 
 
 def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
     """A stream's own features, unranked, and how many of its texts have any."""
-    grams = family.grams(stream, named=True)
+    grams = grams_of(stream, family, named=True)
     starts, lengths = grams.spans(stream.offsets[:-1], stream.offsets[1:])
     space = FeatureSpace(grams.names, *_tally(grams.ids, starts, lengths, grams.distinct))
     return space, int(lengths.any(axis=1).sum())
@@ -78,12 +80,20 @@ def fit(
     # Arrow compares UTF-8 bytes, which sort as code points do.
     table = pa.table({"total": totals, "token": merged.dictionary})
     order = pc.sort_indices(table, [("total", "descending"), ("token", "ascending")]).to_numpy()
-    order = order[: np.count_nonzero(totals)]
+    order = order if UNITS[family.unit].closed else order[: np.count_nonzero(totals)]
+    if not len(order):
+        raise StylodistError(f"the texts have no features of the family {family}.")
     ranked = FeatureSpace(merged.dictionary, totals, texts).take(order)
-    kept, fitted = selection.apply(ranked, sum(n for _, n in tallies), family.unit == "words")
+    kept, fitted = selection.apply(ranked, sum(n for _, n in tallies), not family.spelt)
     ranks = np.full(count, UNRANKED, np.uint32)
     ranks[order[kept]] = np.arange(len(kept))
     return fitted, np.split(ranks[places], np.cumsum([len(part.tokens) for part in parts])[:-1])
+
+
+def in_turns(sizes: Sequence[int]) -> list[np.ndarray]:
+    """The place of each family's features when the families take turns, rank by rank."""
+    order = np.argsort(np.concatenate([np.arange(size) for size in sizes]), kind="stable")
+    return np.split(np.argsort(order), np.cumsum(sizes)[:-1])
 
 
 def ranks_in(tokens: pa.Array, known: pa.Array) -> np.ndarray:

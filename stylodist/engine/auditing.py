@@ -1,6 +1,6 @@
 """The stage that finds a corpus's groups, and whatever in it will mislead."""
 
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from stylodist.audit import findings, names, shared, words
 from stylodist.audit.editions import edition_marks
 from stylodist.audit.findings import Finding
 from stylodist.corpus.text import Corpus
-from stylodist.engine.graph import task
+from stylodist.engine.graph import Node, task
 from stylodist.engine.reading import Tokenised
 from stylodist.engine.runner import Runner, gather
 
@@ -20,6 +20,27 @@ class Audit(NamedTuple):
     findings: list[Finding]
 
 
+def shared_links(streams: Sequence[Node], sizes: np.ndarray) -> Node:
+    """A task that finds the pairs of texts that share text, numbered along the streams."""
+    samples = [task(shared.sample, stream) for stream in streams]
+    pooled = task(shared.pool, samples)
+    found = [task(shared.find, stream, pooled) for stream in streams]
+    return task(shared.links, samples, found, pooled, sizes=sizes)
+
+
+def copies_in(
+    runner: Runner, known: Tokenised, groups: np.ndarray, other: Tokenised
+) -> list[frozenset[int]]:
+    """For each text of `other`, the groups of `known` that it shares text with."""
+    count, sizes = len(known.sizes), np.append(known.sizes, other.sizes)
+    (links,) = gather(runner, shared_links([*known.streams, *other.streams], sizes))
+    found: list[set[int]] = [set() for _ in other.sizes]
+    for first, second in (sorted(link[:2]) for link in links):
+        if first < count <= second:
+            found[second - count].add(int(groups[first]))
+    return [frozenset(own) for own in found]
+
+
 def audit(runner: Runner, corpus: Corpus, tokenised: Tokenised) -> Audit:
     texts, streams, sizes = corpus.texts, tokenised.streams, tokenised.sizes
     surname = words.surnames(sorted({text.author for text in texts}))
@@ -27,15 +48,10 @@ def audit(runner: Runner, corpus: Corpus, tokenised: Tokenised) -> Audit:
     owners = np.array([place.get(surname.get(text.author, ""), -1) for text in texts])
     sought = pa.array(place, pa.large_string())
     sightings = [
-        task(words.sight, stream, names=sought, owners=owners[start:stop])
-        for stream, (start, stop) in zip(streams, pairwise([*tokenised.firsts, None]), strict=True)
+        task(words.sight, stream, names=sought, owners=owners[own])
+        for stream, own in tokenised.batches()
     ]
-    samples = [task(shared.sample, stream) for stream in streams]
-    pooled = task(shared.pool, samples)
-    found = [task(shared.find, stream, pooled) for stream in streams]
-    links, *seen = gather(
-        runner, task(shared.links, samples, found, pooled, sizes=sizes), *sightings
-    )
+    links, *seen = gather(runner, shared_links(streams, sizes), *sightings)
 
     first_of: dict[tuple[str, str], int] = {}
     ties = [

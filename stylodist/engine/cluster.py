@@ -2,7 +2,7 @@
 
 import asyncio
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from typing import Any, Self
@@ -70,6 +70,9 @@ class Cluster:
         finally:
             if self.client.status == "running":
                 self.client.cancel([f for f in pending if f.key not in self.held])
+
+    def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function  # Its workers are processes already.
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
         sample = [text for text in (*texts[:: 1 + len(texts) // 4], texts[-1]) if text.path]

@@ -7,6 +7,7 @@ sides. The client merges what each task finds and keeps a checkpoint, so a repea
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from hashlib import sha256
 from threading import Lock
 
@@ -14,9 +15,9 @@ import numpy as np
 
 from stylodist.counting.fragments import Fragments
 from stylodist.engine.arrays import column_statistics
+from stylodist.engine.features import Features
 from stylodist.engine.graph import Node, task
 from stylodist.engine.progress import progress_bar
-from stylodist.engine.reading import Counted
 from stylodist.engine.runner import Runner
 from stylodist.engine.store import Store, key
 from stylodist.engine.strips import Strip, block_ranges, strips_of
@@ -31,7 +32,7 @@ CHECKPOINT_SHARE = 0.03  # Of the time, at most, that a measure spends writing c
 
 @dataclass(frozen=True)
 class Search:
-    counted: Counted
+    counted: Features
     groups: np.ndarray  # Of the texts.
     cuts: Sequence[Fragments]
     works: Sequence[Pass]
@@ -40,7 +41,7 @@ class Search:
 
     def strips(self, fragments: Fragments) -> Iterator[tuple[Pass, Strip]]:
         ranges = block_ranges(len(fragments.texts), self.works[0].mfw[-1])
-        counted = fragments.length * self.counted.family.per_word
+        counted = fragments.length * self.counted.per_word
         return ((work, strip) for work in self.works for strip in strips_of(work, ranges, counted))
 
 
@@ -109,17 +110,17 @@ def find_neighbours(
 
 def _checkpoints(store: Store, job: Search) -> Iterator[tuple[tuple[int, str], Checkpoint]]:
     """A key covers the fragments' words and groups and the features used, and nothing else."""
-    counted = job.counted
+    counted, digest = job.counted, cache(job.counted.digest)
     for fragments in job.cuts:
         texts = np.unique(fragments.texts)
         groups = np.unique(job.groups[texts], return_inverse=True)[1]
         hashes = [counted.corpus.hashes[text] for text in texts.tolist()]
         spans = sha256(fragments.starts.tobytes() + groups.tobytes()).hexdigest()
-        rows = key(hashes, spans, fragments.length, counted.corpus.tokenizer, counted.family)
+        rows = key(hashes, spans, fragments.length, counted.corpus.tokenizer, counted.families)
         for work in job.works:
             for measure in work.measures:
                 grid = work.grid_of(measure)
-                features = counted.digest(grid[-1])
+                features = digest(grid[-1])
                 name = key(rows, features, grid, measure.identity, job.unit, job.gpu is None)
                 checkpoint = Checkpoint(
                     store, name, grid, Nearest.unknown(len(grid), len(fragments.texts))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, Protocol, Self
 
 from dask import threaded
@@ -13,6 +14,7 @@ from stylodist.corpus.text import Text
 from stylodist.engine.graph import Node, task, tasks_of
 
 Receiver = Callable[[int, Any], None]
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class Runner(Protocol):
@@ -30,6 +32,9 @@ class Runner(Protocol):
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         """Hand over each task's number and result as it finishes, in any thread, and forget it."""
+
+    def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """For a function that holds the GIL: one that runs it where that stops no other worker."""
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
         """The texts, in a form that every worker can read."""
@@ -72,6 +77,20 @@ class Embedded:
         tasks, _ = tasks_of(ends, self.lasting)
         with threadpool_limits(1):
             threaded.get(tasks, [end.key for end in ends], num_workers=self.workers)
+
+    def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """In processes that, unlike the standard library's, do not run the user's script again."""
+        if self.workers == 1:
+            return function
+
+        @wraps(function)
+        def elsewhere(*arguments: Any, **keywords: Any) -> Any:
+            from loky import get_reusable_executor
+
+            pool = get_reusable_executor(self.workers, env=ONE_THREAD)
+            return pool.submit(function, *arguments, **keywords).result()
+
+        return elsewhere
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
         return texts

@@ -13,26 +13,13 @@ from zlib import crc32
 
 import fsspec
 import numpy as np
-from platformdirs import user_cache_path
 
 from stylodist.errors import StylodistError
-from stylodist.locations import is_url, public
+from stylodist.locations import is_url, private_folder, public
 from stylodist.source import fingerprint
 
 GIGABYTES = 4.0
 _ENTRY = re.compile(r"([0-9a-f]{64})\.entry(\.[0-9a-f]{32})?")
-
-
-def private_folder(name: str) -> Path:
-    """A folder in this computer's cache that only the user can read."""
-    given = os.environ.get("STYLODIST_CACHE", "")
-    cache = (
-        Path(given).expanduser() if given and not is_url(given) else user_cache_path("stylodist")
-    )
-    with suppress(OSError):
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (cache / name).mkdir(mode=0o700, exist_ok=True)
-    return cache.absolute() / name
 
 
 def key(*parts: object) -> str:
@@ -63,6 +50,17 @@ class Store:
         return cls(url, float(size or GIGABYTES) * 1e9)
 
     def get(self, name: str) -> dict[str, np.ndarray] | None:
+        if (data := self.read(name)) is None:
+            return None
+        with np.load(io.BytesIO(data)) as arrays:
+            return dict(arrays)
+
+    def put(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
+        if sum(array.nbytes for array in arrays.values()) <= self.capacity:
+            np.savez(data := io.BytesIO(), allow_pickle=False, **arrays)
+            self.write(name, data.getvalue())
+
+    def read(self, name: str) -> bytes | None:
         try:
             data = self.files.cat_file(path := f"{self.root}/{name}.entry")
         except OSError:
@@ -72,19 +70,16 @@ class Store:
         with suppress(OSError):
             if "file" in self.files.protocol:
                 os.utime(path)  # So that it is the last to be trimmed.
-        with np.load(io.BytesIO(data[:-4])) as arrays:
-            return dict(arrays)
+        return data[:-4]
 
-    def put(self, name: str, arrays: Mapping[str, np.ndarray]) -> None:
-        if sum(array.nbytes for array in arrays.values()) > self.capacity:
+    def write(self, name: str, data: bytes) -> None:
+        if len(data) > self.capacity:
             return
-        path, data = f"{self.root}/{name}.entry", io.BytesIO()
-        np.savez(data, allow_pickle=False, **arrays)
-        data.write(_checksum(name, data.getvalue()))
+        path = f"{self.root}/{name}.entry"
         draft = f"{path}.{uuid4().hex}"
         try:
             self.files.makedirs(self.root, exist_ok=True)
-            self.files.pipe_file(draft, data.getvalue())
+            self.files.pipe_file(draft, data + _checksum(name, data))
             self.files.mv(draft, path)
         except OSError:
             self._remove(draft)

@@ -26,6 +26,7 @@ class Section:
     table: Table | None = None
     figure: str | None = None  # Its file's name.
     draw: Callable[[], "Figure"] | None = None
+    shaded: Sequence[tuple[str, float]] = ()  # Words, each with a shade from −1 to 1.
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Report:
     findings: Sequence[str]
     sections: Sequence[Section]
     findings_first: bool = False  # Whether they are what the report is for.
+    formats: Sequence[str] = ("svg",)  # Of the figures' files.
 
     def drawings(self) -> dict[str, Callable[[], "Figure"]]:
         return {s.figure: s.draw for s in self.sections if s.figure and s.draw}
@@ -49,7 +51,7 @@ def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str,
     environment = Environment(
         loader=PackageLoader("stylodist.report", "."), autoescape=True, undefined=StrictUndefined
     )
-    images = {name: b64encode(svg).decode() for name, svg in figures.items()}
+    images = {name: b64encode(figures[f"{name}.svg"]).decode() for name in report.drawings()}
     return environment.get_template("page.html").render(
         report=report, images=images, settings=settings
     )

@@ -20,6 +20,7 @@ def panels(
     ticks: Mapping[float, str],
     series: Sequence[tuple[np.ndarray, dict[str, Any]]],
     x_label: str,
+    y_label: str = "Fragments right (TPR)",
 ) -> Figure:
     """Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1."""
     columns = min(len(titles), 5 if len(titles) > 12 else 4 if len(titles) > 6 else 3)
@@ -54,5 +55,5 @@ def panels(
     axes.set_axis_off()
     figure.legend(loc="upper center", ncols=min(len(series), 5))
     figure.supxlabel(x_label, size=9, y=0.1 / height)
-    figure.supylabel("Fragments attributed correctly (TPR)" if rows > 1 else "TPR", size=9, x=0.005)
+    figure.supylabel(y_label, size=9, x=0.005)
     return figure

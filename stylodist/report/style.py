@@ -26,7 +26,15 @@ _STYLE: Any = {
     "text.parse_math": False,  # A $ in a name is a $.
     "svg.fonttype": "none",  # The viewer's fonts draw the text, in whatever script.
     "svg.hashsalt": "stylodist",
+    "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
 }
+_SAVING: Any = {
+    "svg": {"metadata": {"Date": None, "Creator": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+}
+PIXELS = 3e7
+PUBLISHED = ("svg", "png", "pdf")
 
 
 @contextmanager
@@ -36,11 +44,29 @@ def styled() -> Iterator[None]:
         yield
 
 
-def as_svg(draw: Callable[[], Figure]) -> bytes:
-    data = io.BytesIO()
+def as_images(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[str, bytes]:
+    """Without dates, so that the same job gives the same files."""
+    images = {}
     with styled():
-        draw().savefig(data, format="svg", metadata={"Date": None, "Creator": None})
-    return data.getvalue()
+        figure = draw()
+        for kind in formats:
+            dots = min(300, (PIXELS / np.prod(figure.get_size_inches())) ** 0.5)
+            dots = min(dots, 30_000 / figure.get_figheight()) if kind == "png" else 150
+            figure.savefig(data := io.BytesIO(), format=kind, dpi=dots, **_SAVING[kind])
+            images[kind] = data.getvalue()
+            figure.set_layout_engine("none")  # It is laid out now, which is slow to repeat.
+    return images
+
+
+def look(number: int) -> dict[str, Any]:
+    """Colours and markers turn at different rates, which gives 63 pairs."""
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def laid_out(height: float, rows: int = 1, columns: int = 1, **options: Any) -> tuple[Figure, Any]:
+    """A figure of the page's width, whose axes make room for their labels."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **options)
 
 
 def label(name: str, most: int = 28) -> str:

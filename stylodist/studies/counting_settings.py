@@ -1,34 +1,27 @@
 """The settings of every job that counts features in texts."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
 
-from stylodist.errors import unknown_name
+from stylodist.counting.notation import name_of, parse_families
 from stylodist.studies.job import Existing, Settings, path_field
 
 CORPUS = "a folder or zip of texts, or a table with text and author columns"
-LONGEST_GRAM = 12
-_FAMILY = re.compile(r"(\w*)(?::(\d{1,3})(?:-(\d{1,3}))?)?")
+FAMILIES = (
+    "words, chars, lemmas or pos, with n-gram sizes as in chars:2-4; relations, punctuation,"
+    " function-words, word-classes, transitions or verse"
+)
 
 
-def parse_family(text: str) -> tuple[str, int, int]:
-    match = _FAMILY.fullmatch(text.strip().lower())
-    if not match:
-        raise ValueError(f"cannot read '{text}'. Give one of words, words:2, chars:3, chars:2-4…")
-    if match[1] not in ("words", "chars"):
-        raise ValueError(unknown_name("feature family", match[1], ["words", "chars"]))
-    shortest = int(match[2] or 1)
-    longest = int(match[3] or shortest)
-    if not 1 <= shortest <= longest <= LONGEST_GRAM:
-        raise ValueError(f"n-gram sizes must run upwards, within 1 to {LONGEST_GRAM}.")
-    return match[1], shortest, longest
+def _families(given: object) -> str:
+    parts = given if isinstance(given, list | tuple) else [given]
+    return name_of(parse_families("+".join(map(str, parts))))
 
 
-def _family_name(text: str) -> str:
-    unit, shortest, longest = parse_family(text)
-    return unit + f":{shortest}" * (longest > 1) + f"-{longest}" * (longest > shortest)
+Families = Annotated[str, BeforeValidator(_families)]
 
 
 def to_measure(given: object) -> Any:
@@ -41,6 +34,41 @@ def to_measure(given: object) -> Any:
 MeasureName = Annotated[Any, BeforeValidator(to_measure), PlainSerializer(lambda m: m.name)]
 
 
+def _measures(given: object) -> list[Any]:
+    """In the catalogue's order, which breaks ties between settings."""
+    from stylodist.measures.catalogue import MEASURES, PAPER
+
+    sets: dict[Any, Any] = {"paper": PAPER, "all": MEASURES.values()}
+    parts = given.split(",") if isinstance(given, str) else given
+    chosen: list[Any] = []
+    problems = []
+    for part in parts if isinstance(parts, list | tuple | set) else [parts]:
+        try:
+            chosen += sets.get(str(part).strip().lower()) or [to_measure(part)]
+        except ValueError as error:
+            problems.append(str(error))
+    if problems or not chosen:
+        raise ValueError(" ".join(problems) or f"name one or more of: {', '.join(MEASURES)}.")
+    if len({measure.name for measure in chosen}) < len(set(chosen)):
+        raise ValueError("two different measures have the same name.")
+    place = {name: number for number, name in enumerate(MEASURES)}
+    return sorted(
+        set(chosen), key=lambda measure: (place.get(measure.name, len(place)), measure.name)
+    )
+
+
+Measures = Annotated[tuple[MeasureName, ...], BeforeValidator(_measures)]
+
+
+def _parser(given: object) -> str:
+    """A path is made absolute; anything else is a name."""
+    path = Path(str(given)).expanduser()
+    return str(path.absolute()) if path.exists() else str(given)
+
+
+ParserName = Annotated[str, BeforeValidator(_parser)]
+
+
 def _pattern(pattern: str) -> str:
     if not 0 < len(re.findall(r"\{\w*\}", pattern)) <= 6 or "}{" in pattern:
         raise ValueError(
@@ -49,9 +77,18 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
-class ReadingSettings(Settings):
+class CorpusSettings(Settings):
     pattern: Annotated[str, AfterValidator(_pattern)] | None = Field(
         None, description="how the files are named, such as {author}.{work}.{year}"
+    )
+    typography: Literal["plain", "printed"] = Field(
+        "plain", description="printed keeps what follows the edition: ё, and editors' brackets"
+    )
+
+
+class ReadingSettings(CorpusSettings):
+    work_column: str | None = Field(
+        None, description="the column of a table, or of metadata.csv, that names each text's work"
     )
     tokenizer: Literal["letters", "whitespace"] = Field(
         "letters", description="find words as runs of letters, or take ready tokens as they stand"
@@ -71,13 +108,25 @@ class ReadingSettings(Settings):
         return self
 
 
-class CountingSettings(ReadingSettings):
-    features: Annotated[str, AfterValidator(_family_name)] = Field(
-        "words", description="what to count: words, or n-grams such as words:2 or chars:2-4"
+class ParserSettings(CorpusSettings):
+    model: ParserName | None = path_field(
+        "the parser, for lemmas, tags and relations: a UDPipe model's file or name, or a spaCy"
+        " pipeline's folder or name",
+        None,
     )
-    overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")
+
+
+class FamilySettings(ReadingSettings, ParserSettings):
     culling: float = Field(
         0, ge=0, le=100, description="keep the features found in at least this percent of the texts"
     )
     stop_words: Existing | None = path_field("a file of words to leave out", None)
     start_rank: int = Field(1, ge=1, description="the rank of the first feature to use")
+    weighting: Literal["frequency", "tfidf"] = Field(
+        "frequency", description="tfidf multiplies each frequency by its feature's rarity in texts"
+    )
+
+
+class CountingSettings(FamilySettings):
+    features: Families = Field("words", description=f"what to count, joined by +: {FAMILIES}")
+    overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")

@@ -3,7 +3,7 @@
 Settings are imported for `--help`, so they import nothing heavy.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -60,6 +60,12 @@ Input = Annotated[
 PATH: Any = {"format": "path"}
 
 
+def listed(given: object) -> list[str]:
+    """A list, or a string with commas."""
+    parts = given if isinstance(given, list | tuple) else str(given).split(",")
+    return [str(part).strip() for part in parts]
+
+
 def path_field(description: str, default: Any = ..., **options: Any) -> Any:
     """A setting that names a file or folder, which a job file gives relative to itself."""
     return Field(default, description=description, json_schema_extra=PATH, **options)
@@ -109,6 +115,11 @@ class Settings(BaseModel):
         return {name: cls.model_fields[name] for name in names}
 
     @classmethod
+    def positional(cls) -> list[str]:
+        """The settings that the command line takes without an option's name."""
+        return [name for name in ("corpus", "input", "other", "train") if name in cls.model_fields]
+
+    @classmethod
     def paths(cls) -> set[str]:
         """The settings that name a file or a folder."""
         return {name for name, info in cls.model_fields.items() if info.json_schema_extra == PATH}
@@ -129,7 +140,9 @@ class Settings(BaseModel):
                 if error["type"] == "extra_forbidden":
                     problems.append(unknown_name("setting", name, cls.model_fields))
                 elif error["type"] == "missing":
-                    problems.append(f"{name} is not given: {cls.model_fields[name].description}.")
+                    problems.append(
+                        f"{spell(name)} is not given: {cls.model_fields[name].description}."
+                    )
                 else:
                     message = error["msg"].removeprefix("Value error, ")
                     problems.append(f"{spell(name)}: {message}" if name else message)
@@ -153,3 +166,16 @@ class Outcome:
     tables: dict[str, "pd.DataFrame"]
     large_tables: dict[str, Callable[[], Iterator["pa.RecordBatch"]]] = field(default_factory=dict)
     matrix: LazyMatrix | None = None
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)  # In formats of their own.
+
+
+Part = tuple[str, "pd.DataFrame"]  # Rows for the table of that name.
+
+
+def joined_parts(parts: Iterable[Part]) -> dict[str, "pd.DataFrame"]:
+    import pandas as pd
+
+    tables: dict[str, list[pd.DataFrame]] = {}
+    for name, rows in parts:
+        tables.setdefault(name, []).append(rows)
+    return {name: pd.concat(rows, ignore_index=True) for name, rows in tables.items()}

@@ -1,48 +1,90 @@
 """From the settings of a job that counts to the values that do the counting."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stylodist.audit.findings import Finding
 from stylodist.corpus.decoding import decode, read_bytes
-from stylodist.corpus.text import Corpus
-from stylodist.counting.families import Family
+from stylodist.corpus.opening import open_corpus
+from stylodist.corpus.text import Corpus, Text
+from stylodist.counting.notation import Family, parse_families
+from stylodist.counting.parsing.finding import Parser, find_parser
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.counting.vocabulary import FeatureSpace, Fitted, Selection
-from stylodist.engine.reading import Tokenised
+from stylodist.engine.annotating import annotate
+from stylodist.engine.features import Features, fit_features
+from stylodist.engine.reading import Tokenised, tokenise_corpus
+from stylodist.engine.runner import Runner
+from stylodist.errors import StylodistError
 from stylodist.measures.catalogue import MEASURES, as_in_stylo
 from stylodist.measures.declaration import Measure
-from stylodist.studies.counting_settings import CountingSettings, ReadingSettings, parse_family
+from stylodist.studies.counting_settings import FamilySettings, ReadingSettings
 
 
 def tokenizer_of(settings: ReadingSettings, unspaced: bool) -> Tokenizer:
-    stylo = settings.preset and settings.tokenizer == "letters"
-    return Tokenizer("stylo" if stylo else settings.tokenizer, settings.punctuation, unspaced)
+    name = "stylo" if settings.preset and settings.tokenizer == "letters" else settings.tokenizer
+    return Tokenizer(name, settings.punctuation, unspaced, settings.typography == "printed")
+
+
+def corpus_of(settings: ReadingSettings, given: Any, need_authors: bool = True) -> Corpus:
+    return open_corpus(given, settings.pattern, need_authors, settings.work_column)
+
+
+def outside_corpus(given: Any) -> Corpus:
+    """Texts to be judged. The known corpus's pattern and columns say nothing about them."""
+    return open_corpus(given, need_authors=False)
+
+
+def without(corpus: Corpus, outside: Corpus, why: str) -> Corpus:
+    """The files to be judged may lie in the known corpus's own folder."""
+    paths = {text.path for text in outside.texts} - {None}
+    inside = {text.id + text.suffix: why for text in corpus.texts if text.path in paths}
+    texts = tuple(text for text in corpus.texts if text.path not in paths)
+    if not texts:
+        raise StylodistError(f"every text of the corpus is also {why}.")
+    return replace(corpus, texts=texts, skipped=corpus.skipped | inside)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    settings: CountingSettings
+    settings: FamilySettings
     tokenizer: Tokenizer
-    family: Family
+    families: tuple[Family, ...]
     selection: Selection
+    parser: Parser | None
 
     @classmethod
-    def of(cls, settings: CountingSettings) -> "Recipe":
-        family = Family(*parse_family(settings.features))
-        tokenizer = tokenizer_of(settings, unspaced=family.unit == "chars")
+    def of(cls, settings: FamilySettings, *features: str) -> "Recipe":
+        families = tuple(dict.fromkeys(f for names in features for f in parse_families(names)))
+        tokenizer = tokenizer_of(settings, unspaced=all(f.unit != "words" for f in families))
+        parsed = settings.model and {"tags", "trees"} & {family.needs for family in families}
+        parser = find_parser(str(settings.model)) if parsed else None
         stop_words: tuple[str, ...] = ()
         if path := settings.stop_words:
             listed = re.sub(r"(?m)^\s*#.*", "", decode(read_bytes(path), path.name)[0])
             stop_words = tuple(sorted(tokenise([listed], tokenizer).tokens.to_pylist()))
         selection = Selection(settings.culling, stop_words, settings.start_rank)
-        return cls(settings, tokenizer, family, selection)
+        return cls(settings, tokenizer, families, selection, parser)
+
+    def read(self, runner: Runner, texts: Sequence[Text]) -> Tokenised:
+        """Tokenise, and do as much more as the families need."""
+        needs, quiet = {family.needs for family in self.families}, self.settings.quiet
+        tokenised = tokenise_corpus(runner, texts, self.tokenizer, quiet, layers=needs)
+        return annotate(runner, texts, tokenised, needs, self.parser, quiet)
+
+    def fit(self, runner: Runner, tokenised: Tokenised) -> tuple[Features, Fitted]:
+        return fit_features(runner, tokenised, self.families, self.selection, self.tfidf)
+
+    @property
+    def tfidf(self) -> bool:
+        return self.settings.weighting == "tfidf"
 
     @property
     def unit(self) -> float:
@@ -53,11 +95,12 @@ class Recipe:
 
     def hashes(self) -> dict[str, str]:
         words = repr(self.selection.stop_words).encode()
-        return {"(stop words)": sha256(words).hexdigest()} if self.settings.stop_words else {}
+        stops = {"(stop words)": sha256(words).hexdigest()} if self.settings.stop_words else {}
+        return stops | ({"(parser)": self.parser.sha256} if self.parser else {})
 
     def findings(self, fitted: Fitted, mfw: int | None) -> Iterator[Finding]:
         if mfw and mfw > (size := len(fitted.space.tokens)):
-            what = "distinct words" if self.family == Family() else "distinct features"
+            what = "distinct words" if self.families == (Family(),) else "distinct features"
             message = f"There are only {size:,} {what} to use, so a larger MFW was clipped to that."
             yield Finding("mfw-clipped", message)
         if self.settings.stop_words and not fitted.stopped:

@@ -11,7 +11,7 @@ from stylodist.corpus.decoding import decode
 from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.table import read_table
 from stylodist.corpus.text import read
-from stylodist.counting.streams import read_stream
+from stylodist.counting.reading import read_stream
 from stylodist.counting.tokenizers import Tokenizer
 from tests import reference
 from tests.documents import CORPORA, FORMATS, TEXT_FORMATS, zipped

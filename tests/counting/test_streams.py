@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stylodist.counting import vocabulary
-from stylodist.counting.families import Family
+from stylodist.counting.notation import Family
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer
 from tests import reference
@@ -30,7 +30,7 @@ def tokens(text, **rules):
         ("שָׁלוֹם", unicodedata.normalize("NFC", "שָׁלוֹם")),
         ("\ufeffex\u00adam\u200bple\u00a0a\r\nb\r\r\nc\u2028d", "example a b c d"),
         ("exam\u00ad\r\nple don\u200b'\u200bt e\u200d\u0301", "example don't é"),
-        ("за\u0301мок ЗА\u0301МОК мои\u0306 ё\u0301ж ѓ", "замок замок мой ёж ѓ"),
+        ("за\u0301мок ЗА\u0301МОК мои\u0306 ё\u0301ж ѓ", "замок замок мой еж ѓ"),
         ("Straße STRASSE ﬁn İstanbul", "strasse strasse fin istanbul"),
         ("\u1112\u1161\u11ab 한", "한 한"),
         ("a ❤\ufe0f =\u0338 𐐀𐐨 \0", "a 𐐨𐐨"),

@@ -1,6 +1,7 @@
 """Markdown and CoNLL-U."""
 
 import re
+from collections.abc import Iterator
 
 from stylodist.corpus.formats.markup import html
 from stylodist.errors import StylodistError
@@ -18,19 +19,28 @@ def markdown(content: str, name: str) -> str:
 
 
 def conllu(content: str, name: str) -> str:
-    """The words as written: a multiword token stands for its parts, and empty nodes for nothing."""
+    """The words as written: a multiword token stands for its parts."""
     parts, covered = [], 0
-    for number, line in enumerate(re.split(r"\r*\n|\r", content), 1):
-        if not line.strip():
+    for line in conllu_lines(content, name):
+        if line is None:
             parts.append("\n")
             covered = 0
+        elif line[0] > covered:
+            _, covered, cells = line
+            parts.append(cells[1] + " " * ("SpaceAfter=No" not in cells[9]))
+    return "".join(parts)
+
+
+def conllu_lines(content: str, name: str) -> Iterator[tuple[int, int, list[str]] | None]:
+    """(id, a multiword token's last id or 0, cells), or None between sentences. No empty nodes."""
+    for number, line in enumerate(re.split(r"\r*\n|\r", content), 1):
+        if not line.strip():
+            yield None
         elif not line.startswith("#"):
             cells = line.split("\t")
             if len(cells) != 10 or not (place := _ID.fullmatch(cells[0])):
                 raise StylodistError(
                     f"{name}, line {number}, is not a CoNLL-U line of ten columns."
                 )
-            if place[2] != "." and int(place[1]) > covered:
-                parts.append(cells[1] + " " * ("SpaceAfter=No" not in cells[9]))
-                covered = int(place[3] or 0)
-    return "".join(parts)
+            if place[2] != ".":
+                yield int(place[1]), int(place[3] or 0), cells

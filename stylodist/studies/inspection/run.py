@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from stylodist.audit.names import single_works
-from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import Corpus
 from stylodist.counting.fragments import fragments_per_text
 from stylodist.counting.streams import Stream
@@ -18,14 +17,14 @@ from stylodist.studies.grids import ladder
 from stylodist.studies.inspection.settings import InspectSettings
 from stylodist.studies.job import Outcome
 from stylodist.studies.plan import Plan
-from stylodist.studies.recipe import findings_table, texts_table, tokenizer_of
+from stylodist.studies.recipe import corpus_of, findings_table, texts_table, tokenizer_of
 
 PREVIEW = 12
 WORDS_A_SECOND = 4e6
 
 
 def open_inputs(settings: InspectSettings) -> Corpus:
-    return open_corpus(settings.corpus, settings.pattern, need_authors=False)
+    return corpus_of(settings, settings.corpus, need_authors=False)
 
 
 def run(settings: InspectSettings, corpus: Corpus) -> Outcome | Plan:

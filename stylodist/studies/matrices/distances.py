@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from stylodist.block import Block
 from stylodist.corpus.table import Table
 from stylodist.corpus.text import Corpus
 from stylodist.engine.arrays import column_statistics, distance_matrix
 from stylodist.engine.devices import choose_gpu
+from stylodist.engine.features import Vocabulary
 from stylodist.engine.graph import Node, task
 from stylodist.engine.runner import Runner, choose_runner, gather
 from stylodist.engine.strips import pair_seconds
@@ -23,14 +23,8 @@ from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.digest import fill_and_digest
 from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, DistancesSettings
-from stylodist.studies.matrices.sources import (
-    Source,
-    check_family,
-    from_corpus,
-    from_table,
-    open_source,
-    units_of,
-)
+from stylodist.studies.matrices.sources import Source, from_corpus, open_source
+from stylodist.studies.matrices.tables import check_families, from_table, units_of
 from stylodist.studies.plan import Plan
 from stylodist.studies.recipe import Recipe, findings_table, own_measures, wordlist_table
 
@@ -47,15 +41,18 @@ class Inputs(NamedTuple):
 
 def open_inputs(settings: DistancesSettings) -> Inputs:
     sides = [
-        open_source(side, settings.pattern)
-        for side in (settings.input, settings.other)
-        if side is not None
+        open_source(side, settings) for side in (settings.input, settings.other) if side is not None
     ]
-    recipe, tables = Recipe.of(settings), [side for side in sides if isinstance(side, Table)]
+    recipe, tables = (
+        Recipe.of(settings, settings.features),
+        [side for side in sides if isinstance(side, Table)],
+    )
     if settings.length and tables:
         raise StylodistError("length: a table of frequencies cannot be cut into fragments.")
+    if settings.weighting == "tfidf" and tables:
+        raise StylodistError("weighting: a table is taken as it stands. Give the texts themselves.")
     if 0 < len(tables) < len(sides):
-        check_family(tables[0], recipe.family)
+        check_families(tables[0], recipe.families)
     return Inputs(sides, recipe, own_measures([settings.measure]))
 
 
@@ -66,11 +63,13 @@ def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
     units = [isinstance(side, Table) and units_of(side, settings.units) for side in inputs.sides]
     unit = 100.0 if units[0] == "percent" else recipe.unit
 
-    def source(side: int, vocabulary: pa.Array | None) -> Source:
+    def source(side: int, vocabulary: Vocabulary | None) -> Source:
         given = inputs.sides[side]
         if isinstance(given, Table):
             return from_table(given, recipe, str(units[side]), unit, vocabulary)
-        return from_corpus(runner, given, recipe, settings.length, unit, vocabulary)
+        return from_corpus(
+            runner, given, recipe, settings.length, settings.overlap, unit, vocabulary
+        )
 
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, [without_screen(measure)])
@@ -81,7 +80,7 @@ def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
         asked = settings.mfw or (size if isinstance(first, Table) else DEFAULT_MFW)
         mfw = size if measure.whole_vocabulary else min(asked, size)
         if len(inputs.sides) == 2:
-            sources.append(source(1, fitted.space.tokens[:mfw]))
+            sources.append(source(1, sources[0].vocabulary.top(mfw)))
         if len(sources[0].rows) < 2 and (len(sources) == 1 or measure.preparation.uses_columns):
             raise StylodistError(
                 f"the first input gives one row, and {measure.name} needs two or more here."
@@ -90,7 +89,7 @@ def run(settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
         sides = [each.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for each in sources]
         columns = column_statistics(sides[0], measure, mfw, for_others=len(sides) == 2)
         tiled = distance_matrix(runner, sides, columns, measure, mfw, np.dtype(settings.dtype), gpu)
-        counted = (settings.length or 10**9) * recipe.family.per_word
+        counted = (settings.length or 10**9) * sum(family.per_word for family in recipe.families)
         seconds = pair_seconds(Pass((measure,), (mfw,), mfw), counted)
         entries = min(counted, mfw, 10_000 if measure.whole_vocabulary else mfw)
         plan = plan_matrix(

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import Corpus
 from stylodist.engine.arrays import Sink, frequency_matrix
 from stylodist.engine.runner import choose_runner
@@ -14,7 +13,7 @@ from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, FeaturesSettings
 from stylodist.studies.matrices.sources import from_corpus
 from stylodist.studies.plan import Plan
-from stylodist.studies.recipe import Recipe, findings_table, wordlist_table
+from stylodist.studies.recipe import Recipe, corpus_of, findings_table, wordlist_table
 
 
 class Inputs(NamedTuple):
@@ -27,14 +26,15 @@ class Inputs(NamedTuple):
 
 def open_inputs(settings: FeaturesSettings) -> Inputs:
     return Inputs(
-        open_corpus(settings.corpus, settings.pattern, need_authors=False), Recipe.of(settings)
+        corpus_of(settings, settings.corpus, need_authors=False),
+        Recipe.of(settings, settings.features),
     )
 
 
 def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome | Plan:
     corpus, recipe = inputs
     with choose_runner(settings.scheduler, settings.workers) as runner:
-        source = from_corpus(runner, corpus, recipe, settings.length, recipe.unit)
+        source = from_corpus(runner, corpus, recipe, settings.length, settings.overlap, recipe.unit)
         assert source.fitted and source.texts is not None
         space, mfw = source.fitted.space, settings.mfw or DEFAULT_MFW
         width = min(mfw, len(space.tokens))
@@ -47,7 +47,7 @@ def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome | Plan:
     about = {
         "features": settings.features,
         "distinct": source.fitted.distinct,
-        "coverage": space.totals[:width].sum() / space.totals.sum(),
+        "coverage": space.totals[:width].sum() / max(space.totals.sum(), 1),
         "length": settings.length or 0,
         "units": "percent" if settings.preset else "proportions",
     }
@@ -65,6 +65,8 @@ def run(settings: FeaturesSettings, inputs: Inputs) -> Outcome | Plan:
         tiled.stream(sink, settings.quiet)
         return {}
 
-    headings = list(f"{recipe.family.unit}:" + tables["wordlist"].word)
+    headings = list(
+        f"{recipe.families[0].unit}:" * (len(recipe.families) == 1) + tables["wordlist"].word
+    )
     matrix = LazyMatrix("frequencies", list(source.rows.label), headings, tiled, fill)
     return Outcome(settings.model_copy(update={"mfw": mfw}), tables, matrix=matrix)

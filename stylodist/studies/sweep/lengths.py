@@ -1,7 +1,6 @@
 """Which fragment lengths a corpus can support, and which authors can be scored at each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import takewhile
 
 import numpy as np
@@ -10,33 +9,10 @@ from stylodist.audit.findings import Finding
 from stylodist.counting.fragments import fragments_per_text
 from stylodist.errors import StylodistError, listing
 from stylodist.studies.grids import ladder
+from stylodist.studies.layout import Layout
 
 LONGEST, RUNGS, MOST_FRAGMENTS = 20_000, 8, 10_000
 NEED = "Each fragment is matched to other works, so an author needs two works that share no text."
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Who wrote each text, its group and its size."""
-
-    names: Sequence[str]  # Of the authors.
-    authors: np.ndarray
-    groups: np.ndarray
-    sizes: np.ndarray
-
-    def groups_per_author(self, length: int) -> np.ndarray:
-        cells = np.unique(
-            (self.groups * np.int64(len(self.names)) + self.authors)[self.sizes >= length]
-        )
-        return np.bincount(cells % len(self.names), minlength=len(self.names))
-
-    def scored(self, length: int) -> np.ndarray:
-        return self.groups_per_author(length) >= 2
-
-    def usable(self, length: int) -> bool:
-        """Whether someone can be scored, and could be mistaken for someone else."""
-        groups = self.groups_per_author(length)
-        return bool(groups.max() >= 2 and np.count_nonzero(groups) >= 2)
 
 
 def default_lengths(layout: Layout, overlap: float) -> list[int]:

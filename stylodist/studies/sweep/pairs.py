@@ -7,9 +7,9 @@ import pandas as pd
 
 from stylodist.counting.fragments import Fragments
 from stylodist.counting.vocabulary import FeatureSpace
-from stylodist.engine.reading import Counted
+from stylodist.engine.features import Features
 from stylodist.engine.runner import Runner, gather
-from stylodist.studies.sweep.lengths import Layout
+from stylodist.studies.layout import Layout
 
 WORDS = 1000
 
@@ -28,7 +28,7 @@ def pick_works(layout: Layout) -> tuple[int, int, int]:
 
 
 def rank_table(
-    runner: Runner, counted: Counted, space: FeatureSpace, layout: Layout, ids: Sequence[str]
+    runner: Runner, counted: Features, space: FeatureSpace, layout: Layout, ids: Sequence[str]
 ) -> pd.DataFrame:
     words, works = space.tokens[:WORDS].to_pylist(), pick_works(layout)
     wholes = (Fragments.whole(layout.sizes, np.array([work])) for work in works)

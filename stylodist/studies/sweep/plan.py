@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from stylodist.counting.fragments import fragments_per_text
 from stylodist.engine.neighbours import Search
 from stylodist.measures.declaration import Pass
+from stylodist.studies.layout import Layout
 from stylodist.studies.plan import Plan
-from stylodist.studies.sweep.lengths import Layout
 
 
 def neighbour_bytes(

@@ -4,30 +4,30 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from stylodist.corpus.opening import LAYOUT, open_corpus
+from stylodist.corpus.opening import LAYOUT
 from stylodist.corpus.text import Corpus
 from stylodist.counting.fragments import cut
 from stylodist.engine.auditing import audit
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.neighbours import Search, find_neighbours
-from stylodist.engine.reading import fit_features, tokenise_corpus
 from stylodist.engine.runner import choose_runner
 from stylodist.engine.store import Store
 from stylodist.errors import StylodistError
 from stylodist.measures.declaration import passes
 from stylodist.studies.job import Outcome
+from stylodist.studies.layout import Layout, check_two_authors
 from stylodist.studies.plan import Plan, check_results_fit
 from stylodist.studies.recipe import (
     Recipe,
+    corpus_of,
     findings_table,
     own_measures,
     texts_table,
     wordlist_table,
 )
-from stylodist.studies.sweep.lengths import NEED, Layout, choose_lengths, length_findings
+from stylodist.studies.sweep.lengths import NEED, choose_lengths, length_findings
 from stylodist.studies.sweep.pairs import rank_table
 from stylodist.studies.sweep.plan import neighbour_bytes, plan_search
 from stylodist.studies.sweep.settings import SweepSettings
@@ -44,25 +44,23 @@ class Inputs(NamedTuple):
 
 
 def open_inputs(settings: SweepSettings) -> Inputs:
-    recipe = Recipe.of(settings)
-    return Inputs(
-        open_corpus(settings.corpus, settings.pattern), recipe, own_measures(settings.measures)
-    )
+    recipe = Recipe.of(settings, settings.features)
+    return Inputs(corpus_of(settings, settings.corpus), recipe, own_measures(settings.measures))
 
 
 def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
     corpus, recipe, _ = inputs
     texts, ids = corpus.texts, [text.id for text in corpus.texts]
-    names, authors = _authors(corpus)
+    _check_authors(corpus)
     measures = [recipe.convention(measure) for measure in settings.measures]
     store = Store.default()
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, measures)
-        tokenised = tokenise_corpus(runner, texts, recipe.tokenizer, settings.quiet)
+        tokenised = recipe.read(runner, texts)
         groups, noticed = audit(runner, corpus, tokenised)
-        layout = Layout(names, authors, groups, tokenised.sizes)
+        layout = Layout.of(texts, groups, tokenised.sizes)
         lengths = choose_lengths(layout, settings.lengths, settings.overlap)
-        counted, fitted = fit_features(runner, tokenised, recipe.family, recipe.selection)
+        counted, fitted = recipe.fit(runner, tokenised)
         vocabulary = len(fitted.space.tokens)
         mfw = sorted({min(m, vocabulary) for m in settings.mfw})
         works = passes(measures, mfw, vocabulary)
@@ -82,7 +80,7 @@ def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
         *length_findings(layout, ids, settings.lengths or (), lengths),
     ]
     sizes = {
-        "authors": len(names),
+        "authors": len(layout.names),
         "texts": len(texts),
         "groups": layout.groups.max() + 1,
         "words": layout.sizes.sum(),
@@ -101,14 +99,7 @@ def run(settings: SweepSettings, inputs: Inputs) -> Outcome | Plan:
     return Outcome(resolved, tables, {"neighbours": partial(neighbour_batches, trials, ids)})
 
 
-def _authors(corpus: Corpus) -> tuple[list[str], np.ndarray]:
-    """The authors' names, and each text's place among them."""
-    works = Counter(text.author for text in corpus.texts)
-    if len(works) < 2:
-        raise StylodistError(
-            f"the corpus has one author, '{next(iter(works))}', and a sweep needs two. {LAYOUT}"
-        )
-    if max(works.values()) < 2:
+def _check_authors(corpus: Corpus) -> None:
+    check_two_authors(corpus.texts, "a sweep")
+    if max(Counter(text.author for text in corpus.texts).values()) < 2:
         raise StylodistError(f"no author has two works. {NEED} {LAYOUT}")
-    place = {name: number for number, name in enumerate(sorted(works))}
-    return list(place), np.array([place[text.author] for text in corpus.texts])

@@ -11,9 +11,9 @@ import pyarrow as pa
 from stylodist.counting.fragments import Fragments
 from stylodist.measures.declaration import Measure
 from stylodist.measures.nearest import Nearest
-from stylodist.studies.sweep import scores
-from stylodist.studies.sweep.lengths import Layout
-from stylodist.studies.sweep.scores import Setting, Tally
+from stylodist.models import tally as scores
+from stylodist.models.tally import Setting, Tally
+from stylodist.studies.layout import Layout
 
 NEAR_ENOUGH = 0.01  # A longer fragment is not recommended for a smaller gain than this.
 

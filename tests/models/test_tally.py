@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import rankdata
 
 import stylodist
-from stylodist.studies.sweep import scores
+from stylodist.models import tally as scores
 from tests.corpora import SMALL, invented, write
 from tests.reference import NINE
 

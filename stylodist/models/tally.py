@@ -48,7 +48,8 @@ class Choice(NamedTuple):
     held_out: np.ndarray  # For each cell, the best setting on all other groups.
 
 
-def choose(tally: Tally, among: np.ndarray, scored: np.ndarray) -> Choice:
+def choose(tally: Tally, among: np.ndarray, scored: np.ndarray, head_start: float = 0) -> Choice:
+    """The first of the settings may have a head start, in mean TPR."""
     correct = tally.correct[among]
     right, sizes = tally.by_author(correct), tally.by_author(tally.sizes)
     rates = np.where(scored, right / np.maximum(sizes, 1), 0)
@@ -57,6 +58,7 @@ def choose(tally: Tally, among: np.ndarray, scored: np.ndarray) -> Choice:
     change = (right[:, tally.authors] - correct) / rest - rates[:, tally.authors]
     _, group = np.unique(tally.groups, return_inverse=True)
     totals = rates.sum(axis=1)
+    totals[0] += head_start * scored.sum()
     without = totals[:, None] + _sum_by(change * scored[tally.authors], group, group.max() + 1)
     return Choice(
         int(among[_first_best(totals)]),

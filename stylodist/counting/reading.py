@@ -1,0 +1,54 @@
+"""A batch of texts to its stream."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from stylodist.corpus.limits import TOKEN_LENGTH
+from stylodist.corpus.text import Text, read
+from stylodist.counting.layers import marked, printed
+from stylodist.counting.streams import Stream, tokenise
+from stylodist.counting.tokenizers import Tokenizer, is_unspaced
+from stylodist.errors import StylodistError, listing
+
+
+def read_stream(
+    texts: Sequence[Text], tokenizer: Tokenizer, lenient: bool = False, layers: Collection[str] = ()
+) -> Stream:
+    """If `lenient`, a text that cannot be used is empty, and is named among the problems."""
+    contents, encodings, problems = [""] * len(texts), ["unreadable"] * len(texts), {}
+    for number, text in enumerate(texts):
+        try:
+            contents[number], encodings[number] = _read(text, tokenizer)
+        except StylodistError as error:
+            problems[number] = str(error)
+    stream = tokenise(contents, tokenizer)
+    if (long := pc.utf8_length(stream.tokens).to_numpy() > TOKEN_LENGTH).any():
+        for number in np.unique(
+            stream.offsets.searchsorted(np.flatnonzero(long[stream.ids]), "right") - 1
+        ):
+            problems[number] = (
+                f"{texts[number].source} has a word longer than the limit of {TOKEN_LENGTH:,}"
+                " characters. Remove what is not text."
+            )
+    if problems and not lenient:
+        raise StylodistError(listing(problems.values(), 3))
+    made = {
+        name: make(stream, contents, tokenizer)
+        for name, make in (("marked", marked), ("printed", printed))
+        if name in layers
+    }
+    return stream._replace(encodings=encodings, problems=list(problems.values()), layers=made)
+
+
+def _read(text: Text, tokenizer: Tokenizer) -> tuple[str, str]:
+    content, encoding = read(text, whole=tokenizer.name == "stylo")
+    sample = "" if content.isascii() else content[:: 1 + len(content) // 200]
+    words = tokenizer.name == "letters" and not tokenizer.unspaced
+    if words and 2 * sum(map(is_unspaced, sample)) > len(sample):
+        raise StylodistError(
+            f"{text.source} is in a script written without spaces, so its words cannot be found."
+            " Use --features chars:1-2, or segment it and use --tokenizer whitespace."
+        )
+    return content, encoding

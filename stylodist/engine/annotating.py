@@ -1,0 +1,180 @@
+"""The stages that parse texts and scan verse. Each text's result is cached, so it is done once."""
+
+import io
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from threading import Lock
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from stylodist.corpus.decoding import decode
+from stylodist.corpus.text import Text, read, with_bytes
+from stylodist.counting import verse
+from stylodist.counting.layers import with_labels, with_parses
+from stylodist.counting.parsing.conllu import read_conllu
+from stylodist.counting.parsing.finding import Parser
+from stylodist.counting.parsing.parsers import PIECE, joined, parse, pieces_of
+from stylodist.counting.typography import plain
+from stylodist.engine.graph import task
+from stylodist.engine.progress import progress_bar
+from stylodist.engine.reading import Tokenised, batches_of
+from stylodist.engine.runner import Runner, gather
+from stylodist.engine.store import Store
+from stylodist.errors import StylodistError, listing, require
+from stylodist.source import fingerprint
+
+
+def annotate(
+    runner: Runner,
+    texts: Sequence[Text],
+    tokenised: Tokenised,
+    needs: Collection[str],
+    parser: Parser | None,
+    quiet: bool,
+) -> Tokenised:
+    """Add to the streams the layers that come from a parser, and those of verse."""
+    streams, hashes = tokenised.streams, tokenised.hashes
+    if "tags" in needs or "trees" in needs:
+        printed, spans = tokenised.tokenizer.printed, [own for _, own in tokenised.batches()]
+        parses, _ = parse_texts(runner, texts, parser, "trees" in needs, printed, quiet)
+        streams = [
+            task(
+                with_parses,
+                stream,
+                words=pa.concat_tables(parses[own]).combine_chunks(),
+                sizes=np.array([len(words) for words in parses[own]]),
+                printed=printed,
+            )
+            for stream, own in zip(streams, spans, strict=True)
+        ]
+        hashes = [each + (parser.sha256 if parser else "") for each in hashes]
+    if "verse" in needs:
+        forms = scan_texts(runner, texts)
+        streams = [
+            task(
+                with_labels,
+                stream,
+                labels=dict(zip(verse.Form._fields, zip(*forms[own], strict=True), strict=True)),
+            )
+            for stream, (_, own) in zip(streams, tokenised.batches(), strict=True)
+        ]
+        hashes = [each + repr(form) for each, form in zip(hashes, forms, strict=True)]
+    if streams is not tokenised.streams:
+        runner.keep(streams)
+    return replace(tokenised, streams=streams, hashes=hashes)
+
+
+def parse_texts(
+    runner: Runner,
+    texts: Sequence[Text],
+    parser: Parser | None,
+    trees: bool,
+    printed: bool,
+    quiet: bool,
+) -> tuple[list[pa.Table], np.ndarray]:
+    """Each text's words, and whether it had to be parsed now. CoNLL-U brings its own parse."""
+    store, found = Store.default(), {}
+
+    def name(text: Text, with_trees: bool) -> str:
+        return _key(text, parser and parser.sha256, with_trees, printed)
+
+    for number, text in enumerate(texts):
+        if (brought := _brought(text, trees)) is not None:
+            found[number] = brought
+        elif data := store.read(name(text, True)) or store.read(name(text, trees)):
+            found[number] = pq.ParquetFile(io.BytesIO(data)).read(use_threads=False)
+    todo = [number for number in range(len(texts)) if number not in found]
+    if todo and not parser:
+        raise StylodistError(
+            f"model: {'relations' if trees else 'lemmas and tags'} need a parser. Give one, as in"
+            f" --model russian-gsd, or give {listing((texts[n].id for n in todo), 3)} as CoNLL-U"
+            f" with {'heads and relations' if trees else 'tags'}."
+        )
+    contents = read_contents(runner, [texts[number] for number in todo], printed)
+    pieces = {n: list(pieces_of(content)) for n, content in zip(todo, contents, strict=True)}
+    loads = _loads(pieces)
+    done: dict[int, dict[int, pa.Table]] = {number: {} for number in todo}
+    lock = Lock()
+    with progress_bar("Parsing", len(loads), quiet) as bar:
+
+        def receive(load: int, tables: list[pa.Table]) -> None:
+            with lock:
+                for (number, place), table in zip(loads[load], tables, strict=True):
+                    done[number][place] = table
+                    if len(done[number]) == len(pieces[number]):
+                        found[number] = joined([t for _, t in sorted(done.pop(number).items())])
+                        pq.write_table(found[number], data := io.BytesIO())
+                        store.write(name(texts[number], trees), data.getvalue())
+                bar.update()
+
+        apart = runner.apart(parse)
+        nodes = [
+            task(apart, pieces=[pieces[n][p] for n, p in load], parser=parser, trees=trees)
+            for load in loads
+        ]
+        runner.each(nodes, receive)
+    store.trim()
+    return [found[number] for number in range(len(texts))], np.isin(range(len(texts)), todo)
+
+
+def scan_texts(runner: Runner, texts: Sequence[Text]) -> list[verse.Form]:
+    """Metadata has the last word, and a poem whose metre it states is not scanned."""
+    store, stated = Store.default(), [verse.stated(text.metadata) for text in texts]
+    contents, forms = read_contents(runner, texts, printed=True), {}
+    for number, text in enumerate(texts):
+        if "metre" in stated[number]:
+            forms[number] = verse.Form("", "", verse.stanza_of(contents[number]))
+        elif data := store.read(_key(text, "verse")):
+            forms[number] = verse.Form(*data.decode().split(","))
+    if todo := [number for number in range(len(texts)) if number not in forms]:
+        require("silero_stress", "verse", "Finding the metre, where metadata does not give it,")
+        # Loading the stress model takes as long as 20,000 words do, so the shares are large.
+        size = sum(len(contents[number]) for number in todo)
+        shares = np.array_split(todo, min(1 + size // 400_000, runner.capacity()[0]))
+        scans = [task(runner.apart(verse.scan), poems=[contents[n] for n in s]) for s in shares]
+        for number, form in zip(todo, (f for s in gather(runner, *scans) for f in s), strict=True):
+            forms[number] = form
+            store.write(_key(texts[number], "verse"), ",".join(form).encode())
+    return [forms[number]._replace(**own) for number, own in enumerate(stated)]
+
+
+def read_contents(runner: Runner, texts: Sequence[Text], printed: bool) -> list[str]:
+    batches = batches_of(runner.readable(texts)) if texts else ()
+    parts = gather(runner, *(task(_contents, texts=batch, printed=printed) for batch in batches))
+    return [content for part in parts for content in part]
+
+
+def _contents(texts: Sequence[Text], printed: bool) -> list[str]:
+    return [read(text)[0] if printed else plain(read(text)[0]) for text in texts]
+
+
+def _brought(text: Text, trees: bool) -> pa.Table | None:
+    if text.suffix != ".conllu":
+        return None
+    words = read_conllu(decode(with_bytes(text).data or b"", text.source)[0], text.source)
+    return None if words["deprel" if trees else "upos"].unique().to_pylist() == ["_"] else words
+
+
+def _loads(pieces: dict[int, list[str]]) -> list[list[tuple[int, int]]]:
+    """Tasks of about one piece's size: a part of a long work, or several short ones."""
+    loads: list[list[tuple[int, int]]] = []
+    size = PIECE
+    for number, own in pieces.items():
+        for place, piece in enumerate(own):
+            if size + len(piece) >= PIECE:
+                loads.append([])
+                size = 0
+            loads[-1].append((number, place))
+            size += len(piece)
+    return loads
+
+
+def _key(text: Text, *parts: object) -> str:
+    """Narrower than the store's own key, since parsing is too slow to repeat for other changes."""
+    code = fingerprint(
+        "corpus/formats", "counting/parsing", "counting/typography.py", "counting/verse.py"
+    )
+    return sha256(repr((code, text.sha256, text.suffix, parts)).encode()).hexdigest()

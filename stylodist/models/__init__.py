@@ -1,0 +1,1 @@
+"""Folds, classifiers, verifiers, calibration and scores. Arrays in, arrays out."""

@@ -1,0 +1,239 @@
+"""The classifiers. Every class weighs the same, and all tuning holds out whole groups."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stylodist.models.folds import assign_folds, groups_per_label
+from stylodist.models.scores import mean_auc
+
+INNER_FOLDS = 3
+MOST_KERNEL_ROWS = 20_000  # A kernel matrix of 3 GB.
+HIDDEN = ((64, 16), (128, 64))  # The two hidden layers that `mlp-tuned` tries.
+
+Scorer = Callable[[Any], np.ndarray]
+"""From inputs to rows × classes. The highest score is the answer."""
+Fit = Callable[["Problem"], Scorer]
+
+
+@dataclass(frozen=True)
+class Problem:
+    x: Any  # A CSR array.
+    y: np.ndarray
+    groups: np.ndarray
+    classes: int  # Some may be absent here.
+    seed: int
+    widths: Sequence[int]  # Of the families, which lie side by side.
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        sizes = np.bincount(self.y)
+        return np.asarray(len(self.y) / (np.count_nonzero(sizes) * sizes[self.y]))
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        return replace(self, x=self.x[rows], y=self.y[rows], groups=self.groups[rows])
+
+    def splits(self, count: int = INNER_FOLDS) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Training and held-out rows, where both have two classes."""
+        count = min(count, groups_per_label(self.y, self.groups, self.classes).max())
+        folds = assign_folds(self.y, self.groups, count, self.seed + 1)
+        for fold in range(count):
+            sides = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            if all(len(np.unique(self.y[side])) > 1 for side in sides):
+                yield sides
+
+
+def fit(name: str, problem: Problem) -> Scorer:
+    """Any model but the networks."""
+    if len(present := np.unique(problem.y)) < 2 or not problem.x.shape[1]:
+        return lambda x: np.tile(np.eye(problem.classes)[present[0]], (x.shape[0], 1))
+    return _FITS[name](problem) if name in _FITS else _fitted(estimator(name, problem), problem)
+
+
+def logistic(problem: Problem, c: float = 10.0) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    solver = "newton-cg" if problem.classes == 2 else "lbfgs"
+    return LogisticRegression(C=c, solver=solver, tol=2e-4, max_iter=200)
+
+
+def catboost(problem: Problem) -> Any:
+    from catboost import CatBoostClassifier
+
+    return CatBoostClassifier(
+        iterations=200, depth=4, learning_rate=0.1, border_count=32,
+        rsm=min(1, 300 / problem.x.shape[1]), random_seed=problem.seed % 2**31,
+        thread_count=1, verbose=False, allow_writing_files=False,
+    )  # fmt: skip
+
+
+def dense(x: Any) -> np.ndarray:
+    return np.asarray(x.astype(np.float32).toarray())
+
+
+def estimator(name: str, problem: Problem) -> Any:
+    if name in ("logistic", "catboost"):
+        return logistic(problem) if name == "logistic" else catboost(problem)
+    from sklearn import ensemble, svm
+
+    seeded = {"random_state": problem.seed % 2**32}
+    if name == "svc":
+        return svm.LinearSVC(C=0.3, dual=False, tol=1e-3)
+    if name == "adaboost":
+        return ensemble.AdaBoostClassifier(**seeded)
+    if name == "gradient-boosting":
+        return ensemble.GradientBoostingClassifier(max_features="sqrt", **seeded)
+    if name == "extra-trees":
+        return ensemble.ExtraTreesClassifier(200, min_samples_leaf=3, **seeded)
+    return ensemble.RandomForestClassifier(200, min_samples_leaf=3, **seeded)
+
+
+def _fitted(
+    model: Any, problem: Problem, convert: Callable[[Any], Any] | None = None, weighted: bool = True
+) -> Scorer:
+    if convert is None:
+        linear = type(model).__name__ in ("LogisticRegression", "LinearSVC")
+        convert = (lambda x: x) if linear else dense
+    model.fit(convert(problem.x), problem.y, sample_weight=problem.weights if weighted else None)
+    present = np.unique(problem.y)
+
+    def score(x: Any) -> np.ndarray:
+        if hasattr(model, "predict_proba"):
+            own = model.predict_proba(convert(x))
+        else:
+            own = model.decision_function(convert(x))
+        own = np.c_[-own, own] if own.ndim == 1 else own
+        scores = np.full((x.shape[0], problem.classes), min(own.min(), 0.0))
+        scores[:, present] = own
+        return scores
+
+    return score
+
+
+def _mlp(problem: Problem, hidden: tuple[int, ...] = (100,)) -> Scorer:
+    from sklearn.neural_network import MLPClassifier
+
+    rows, narrow = problem.x.shape[0], problem.x.shape[1] < 300
+    network = MLPClassifier(
+        hidden,
+        alpha=0.01,
+        batch_size=min(rows, int(np.clip(rows // 8, 16, 200))),
+        learning_rate_init=0.003,
+        max_iter=60 if narrow else 8,  # A wide network soon knows its training rows by heart.
+        random_state=problem.seed % 2**32,
+    )
+    size = np.float32(5 if narrow else 1)
+    return _fitted(network, problem, lambda x: dense(x) * size if narrow else x.astype(np.float32))
+
+
+def _rbf(problem: Problem) -> Scorer:
+    """The kernel is computed by BLAS, which libsvm does not use."""
+    from sklearn.svm import SVC
+
+    known, rows = problem.x, problem.x.shape[0]
+    squares = known.power(2).sum(axis=1)
+    gamma = 1 / max(2 * (squares.mean() - (known.mean(axis=0) ** 2).sum()), 1e-12)
+    if rows > MOST_KERNEL_ROWS:
+        return _fitted(SVC(C=3, gamma=gamma), problem, lambda x: x)
+
+    def kernel(x: Any) -> np.ndarray:
+        apart = x.power(2).sum(axis=1)[:, None] + squares - 2 * products(x, known)
+        return np.asarray(np.exp(-gamma * apart))
+
+    return _fitted(SVC(C=3, kernel="precomputed"), problem, kernel)
+
+
+def products(a: Any, b: Any) -> np.ndarray:
+    """a · bᵀ for CSR arrays: BLAS for the common features, and a sparse product for the rare."""
+    common = np.bincount(b.indices, minlength=b.shape[1]) > 0.03 * b.shape[0]
+    left, right = (dense(side[:, np.flatnonzero(common)]) for side in (a, b))
+    rare = np.flatnonzero(~common)
+    return np.asarray(left @ right.T + (a[:, rare] @ b[:, rare].T).toarray())
+
+
+def _forest(name: str, problem: Problem) -> Scorer:
+    """Deep trees vote in the classes' own proportions whatever the weights, so that is undone."""
+    score = _fitted(estimator(name, problem), problem, weighted=False)
+    sizes = np.maximum(np.bincount(problem.y, minlength=problem.classes), 1)
+
+    def balanced(x: Any) -> np.ndarray:
+        votes = score(x) / sizes
+        return np.asarray(votes / votes.sum(axis=1)[:, None])
+
+    return balanced
+
+
+def _best_of(fits: Sequence[Fit], problem: Problem) -> Scorer:
+    """The one with the highest AUC on inner folds, with its threshold set on them."""
+    if not (splits := list(problem.splits())):
+        return fits[0](problem)
+    inner = [(problem.take(rest), problem.take(held)) for rest, held in splits]
+    scores = [[each(known)(held.x) for known, held in inner] for each in fits]
+    truths = [held.y for _, held in inner]
+    best = int(np.argmax([sum(map(mean_auc, truths, own)) for own in scores]))
+    middle = _middle(np.concatenate(scores[best]), np.concatenate(truths))
+    score = fits[best](problem)
+    return lambda x: score(x) - middle
+
+
+def _middle(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each class's usual score, since on unseen rows a model leans to the commoner classes."""
+    return np.asarray(np.mean([scores[y == label].mean(axis=0) for label in np.unique(y)], axis=0))
+
+
+def _ensemble(problem: Problem) -> Scorer:
+    """A logistic regression on held-out scores: of each family alone, and of all by two models."""
+    edges = np.cumsum([0, *problem.widths])
+    linear = partial(_linear, 10)
+    members: list[tuple[Fit, slice]] = [(linear, slice(None)), (_rbf, slice(None))]
+    if len(problem.widths) > 1:
+        members += [(linear, slice(*ends)) for ends in pairwise(edges) if ends[0] < ends[1]]
+
+    def fit_members(on: Problem) -> Scorer:
+        scorers = [each(replace(on, x=on.x[:, own])) for each, own in members]
+
+        def score(x: Any) -> np.ndarray:
+            parts = [s(x[:, own]) for s, (_, own) in zip(scorers, members, strict=True)]
+            return np.stack([part - part.mean(axis=1)[:, None] for part in parts], axis=2)
+
+        return score
+
+    splits, whole = list(problem.splits()), fit_members(problem)
+    if not splits:
+        return lambda x: whole(x).sum(axis=2)
+    scores = np.concatenate(
+        [fit_members(problem.take(rest))(problem.x[held]) for rest, held in splits]
+    )
+    # One weight for each member, whatever the class, so that few rows are enough to learn it.
+    right = problem.y[np.concatenate([held for _, held in splits]), None] == np.arange(
+        problem.classes
+    )
+    size = scores.std(axis=(0, 1)) + 1e-12
+    stacked = replace(
+        problem,
+        x=sparse.csr_array((scores / size).reshape(right.size, -1)),
+        y=right.ravel().astype(int),
+        classes=2,
+    )
+    mixing = logistic(stacked, 0.1).fit(stacked.x, stacked.y).coef_[0] / size
+    middle = _middle(scores @ mixing, right.argmax(axis=1))
+    return lambda x: whole(x) @ mixing - middle
+
+
+def _linear(c: float, problem: Problem) -> Scorer:
+    return _fitted(logistic(problem, c), problem)
+
+
+_FITS: dict[str, Fit] = {
+    "mlp": _mlp,
+    "mlp-tuned": partial(_best_of, [partial(_mlp, hidden=hidden) for hidden in HIDDEN]),
+    "svc-rbf": partial(_best_of, [_rbf]),
+    **{name: partial(_forest, name) for name in ("extra-trees", "random-forest")},
+    "ensemble": _ensemble,
+    "best": partial(_best_of, [*(partial(_linear, c) for c in (30, 3)), partial(fit, "svc"), _rbf]),
+}

@@ -1,0 +1,32 @@
+"""SHAP values: each feature's part in a row's log odds. Both models here give them exactly."""
+
+import numpy as np
+
+from stylodist.models.classifiers import Problem, catboost, dense, logistic
+
+
+def top_shap_values(
+    name: str, problem: Problem, rows: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weightiest columns, and their values for some rows.
+
+    With two classes the values are towards class 1, and otherwise towards the row's own class.
+    """
+    x, own = problem.x[rows], np.searchsorted(np.unique(problem.y), problem.y[rows])
+    if name == "catboost":
+        from catboost import Pool
+
+        model = catboost(problem).fit(dense(problem.x), problem.y, sample_weight=problem.weights)
+        values = model.get_feature_importance(Pool(dense(x)), type="ShapValues", thread_count=1)
+        values = (values if values.ndim == 2 else values[np.arange(len(rows)), own])[:, :-1]
+        top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
+        return top, values[:, top]
+    weights = logistic(problem).fit(problem.x, problem.y, sample_weight=problem.weights).coef_
+    means, own = problem.x.mean(axis=0), own * (len(weights) > 1)
+    # Σ |w · (x − mean)| down each column, without filling in the zeros.
+    classes, base = np.repeat(own, np.diff(x.indptr)), means[x.indices]
+    change = abs(weights[classes, x.indices]) * (abs(x.data - base) - abs(base))
+    totals = np.bincount(own, minlength=len(weights)) @ abs(weights) * abs(means)
+    totals += np.bincount(x.indices, change, len(means))
+    top = np.argsort(-totals, kind="stable")[:count]
+    return top, weights[:, top][own] * (x[:, top].toarray() - means[top])

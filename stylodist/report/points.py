@@ -1,0 +1,99 @@
+"""Texts as points: their colours and markers, a legend, and names that do not collide."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from stylodist.report.style import WIDTH, label, look
+
+MOST_KEYS, MOST_NAMES, FONT = 40, 300, 6.5
+
+
+class Palette:
+    """A look for each value of a column, or a scale if its values are many numbers."""
+
+    def __init__(self, values: pd.Series, title: str = "") -> None:
+        self.values, self.title = values.to_numpy(), title
+        self.kinds = sorted(set(self.values))
+        self.numbers = pd.to_numeric(values, errors="coerce").to_numpy(float)
+        numeric = np.isfinite(self.numbers[self.values != ""]).all() and title != "author"
+        self.scale = None
+        if numeric and len(self.kinds) > 8:
+            ends = np.nanmin(self.numbers), np.nanmax(self.numbers)
+            self.scale = ScalarMappable(Normalize(*ends), "viridis")
+        self.keys = [] if self.scale or len(self.kinds) > MOST_KEYS else self.kinds
+        longest = max((len(label(kind, 24)) for kind in self.keys), default=1)
+        self.columns = int(np.clip(WIDTH // (0.75 + 0.085 * longest), 1, 8))
+
+    @property
+    def height(self) -> float:
+        """Of its legend, in inches."""
+        return 0.6 if self.scale else 0.15 + 0.2 * -(-len(self.keys) // self.columns)
+
+    def plot(self, axes: Any, x: np.ndarray, y: np.ndarray, size: float, rows: Any = True) -> None:
+        shared, rows = {"zorder": 3, "clip_on": False}, np.broadcast_to(rows, len(x))
+        if self.scale:
+            colours = self.scale.to_rgba(self.numbers)
+            colours[np.isnan(self.numbers)] = (0.75, 0.75, 0.75, 1)
+            axes.scatter(x[rows], y[rows], size**2, colours[rows], linewidths=0, **shared)
+            return
+        looks = np.searchsorted(self.kinds, self.values) % 63
+        for number in np.unique(looks[rows]):
+            own = rows & (looks == number)
+            axes.plot(x[own], y[own], linestyle="", ms=size, mew=0, **look(number), **shared)
+
+    def legend(self, figure: Figure) -> None:
+        if self.scale:
+            height = figure.get_figheight()
+            bar = figure.add_axes((0.3, 1 - 0.35 / height, 0.4, 0.1 / height))
+            figure.colorbar(self.scale, bar, orientation="horizontal")
+            bar.set_title(label(self.title), size=9, pad=3)
+        elif self.keys:
+            handles = [Line2D([], [], linestyle="", ms=6, **look(n)) for n in range(len(self.keys))]
+            names = [label(kind or "(none)", 24) for kind in self.keys]
+            figure.legend(handles, names, loc="upper center", ncols=self.columns, borderaxespad=0.3)
+
+
+def plane(palette: Palette | None, height: float = 6.6) -> tuple[Figure, Any]:
+    top = palette.height if palette else 0.1
+    figure = Figure((WIDTH, height + top + 0.6))
+    whole = figure.get_figheight()
+    if palette:
+        palette.legend(figure)
+    return figure, figure.add_axes((0.085, 0.55 / whole, 0.885, height / whole))
+
+
+def name_points(axes: Any, x: np.ndarray, y: np.ndarray, names: Sequence[str]) -> None:
+    """Beside each point, where there is room inside the axes."""
+    axes.margins(0.08)
+    axes.autoscale_view()
+    if len(names) > MOST_NAMES:
+        return
+    size = axes.get_position().size * axes.figure.get_size_inches() * 72
+    points = (axes.transData + axes.transAxes.inverted()).transform(np.c_[x, y]) * size
+    taken = np.c_[points - 2.5, points + 2.5]
+    for point, place, name in zip(points, zip(x, y, strict=True), names, strict=True):
+        text = label(name)
+        extent = np.array([0.62 * FONT * len(text), FONT])
+        for up in (0, 1, -1, 2, -2):
+            corners = [np.add(point, (dx, (up - 0.5) * FONT)) for dx in (4.5, -4.5 - extent[0])]
+            free = [
+                (side, corner)
+                for side, corner in zip((1, -1), corners, strict=True)
+                if (corner > 0).all()
+                and (corner + extent < size).all()
+                and not ((corner < taken[:, 2:]) & (corner + extent > taken[:, :2])).all(1).any()
+            ]
+            if free:
+                side, corner = free[0]
+                where = {"ha": "left" if side > 0 else "right", "va": "center", "size": FONT}
+                offset = {"xytext": (4.5 * side, up * FONT), "textcoords": "offset points"}
+                axes.annotate(text, place, **offset, **where)
+                taken = np.vstack([taken, np.r_[corner, corner + extent]])
+                break

@@ -1,0 +1,1 @@
+"""Which features and models tell authors apart, and why."""

@@ -1,0 +1,140 @@
+"""The tasks that fit one model on one split. A family is counted once, and scaled once a split."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from stylodist.counting.notation import Family, parse_families
+from stylodist.engine.graph import Node, task
+from stylodist.engine.runner import Runner
+from stylodist.models import classifiers
+from stylodist.models.classifiers import Problem
+from stylodist.models.inputs import Scaled, joined, scale
+from stylodist.models.maps import classical_mds
+from stylodist.models.names import MODELS, NETWORKS
+from stylodist.models.shapley import top_shap_values
+from stylodist.studies.classification.rows import Split, Subset
+from stylodist.studies.classification.settings import ClassifySettings
+
+DRAWN, FEATURES = 500, 20  # The rows and the features in a figure.
+
+
+class Answers(NamedTuple):
+    scores: np.ndarray  # Test rows × classes.
+    training_accuracy: float
+    width: int
+    history: np.ndarray | None  # A network's losses.
+    maps: dict[str, np.ndarray]  # A network's inputs and outputs as points: row, x, y.
+
+
+class Explanation(NamedTuple):
+    rows: np.ndarray
+    parts: np.ndarray  # The family of each top feature, by its place in the set.
+    columns: np.ndarray
+    values: np.ndarray  # Rows × features.
+    shap: np.ndarray
+    points: np.ndarray
+
+
+@dataclass(frozen=True)
+class Trials:
+    runner: Runner
+    settings: ClassifySettings
+    counts: Mapping[Family, Node]
+    places: Mapping[Family, np.ndarray]  # For the transitions: each one's cell in their matrix.
+    scaled: dict[tuple[Family, bytes], Node] = field(default_factory=dict)
+
+    def answers(
+        self, subset: Subset, split: Split, features: str, model: str, maps: bool = False
+    ) -> Node:
+        order = self.places.get(Family("transitions")) if model == "cnn" else None
+        return task(
+            self.runner.apart(_answers) if model in NETWORKS else _answers,
+            self._parts(features, split.training),
+            split=split,
+            epochs=self.settings.epochs,
+            order=order,
+            maps=maps,
+            **self._shared(subset, model),
+        )
+
+    def explanation(self, subset: Subset, features: str, model: str) -> Node:
+        parts = self._parts(features, subset.rows)
+        return task(_explanation, parts, rows=subset.rows, **self._shared(subset, model))
+
+    def _shared(self, subset: Subset, model: str) -> dict[str, Any]:
+        labels = subset.y, subset.groups, len(subset.classes), self.settings.seed
+        return {"model": model, "most": self.settings.mfw or MODELS[model].most, "labels": labels}
+
+    def _parts(self, features: str, training: np.ndarray) -> list[Node]:
+        how: Any = {"tfidf": self.settings.weighting == "tfidf", "most": self.settings.mfw}
+        keys = [(family, training.tobytes()) for family in parse_families(features)]
+        for key in keys:
+            if key not in self.scaled:
+                counts = self.counts[key[0]]
+                self.scaled[key] = task(scale, counts, family=key[0], training=training, **how)
+        return [self.scaled[key] for key in keys]
+
+
+def spaced(rows: np.ndarray) -> np.ndarray:
+    return rows[:: -(-len(rows) // DRAWN)]
+
+
+def _problem(parts: Sequence[Scaled], most: int | None, labels: Any) -> tuple[Problem, Any]:
+    x, columns = joined(parts, most)
+    return Problem(x, *labels, widths=[len(own) for own in columns]), columns  # type: ignore[misc]
+
+
+def _answers(
+    parts: Sequence[Scaled],
+    split: Split,
+    model: str,
+    most: int | None,
+    labels: Any,
+    epochs: int | None,
+    order: np.ndarray | None,
+    maps: bool,
+) -> Answers:
+    # Training is stopped early on purpose. A worker's filters are its own, so it is said here.
+    warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
+    whole, columns = _problem(parts, None if model == "cnn" else most, labels)
+    if order is not None:
+        cells = np.full(121, -1)
+        cells[order[columns[0]]] = np.arange(len(columns[0]))
+        whole = Problem((whole.x[:, cells] * (cells >= 0)).tocsr(), *labels, widths=[121])  # type: ignore[misc]
+    training, history, points = whole.take(split.training), None, {}
+    if model in NETWORKS:
+        from stylodist.models.networks import fit_network
+
+        validation = whole.take(split.validation)
+        if not len(split.validation):
+            rest, held = next(training.splits(9), [np.arange(len(training.y))] * 2)
+            training, validation = training.take(rest), training.take(held)
+        score, history = fit_network(model, training, validation, epochs)
+        for side, rows in (("training", split.training), ("test", split.test)) if maps else ():
+            x = whole.x[drawn := spaced(rows)]
+            points[f"{side} features"] = np.c_[drawn, _map(classifiers.products(x, x))]
+            points[f"{side} outputs"] = np.c_[drawn, _map(score(x) @ score(x).T)]
+    else:
+        score = classifiers.fit(model, training)
+    accuracy = (score(training.x).argmax(axis=1) == training.y).mean()
+    return Answers(score(whole.x[split.test]), accuracy, whole.x.shape[1], history, points)
+
+
+def _explanation(
+    parts: Sequence[Scaled], rows: np.ndarray, model: str, most: int | None, labels: Any
+) -> Explanation:
+    whole, columns = _problem(parts, most, labels)
+    problem, drawn = whole.take(rows), spaced(np.arange(len(rows)))
+    top, shap = top_shap_values(model, problem, drawn, FEATURES)
+    owners, x = np.repeat(np.arange(len(parts)), whole.widths), problem.x[drawn]
+    values, points = x[:, top].toarray(), _map(classifiers.products(x, x))
+    return Explanation(rows[drawn], owners[top], np.concatenate(columns)[top], values, shap, points)
+
+
+def _map(products: np.ndarray) -> np.ndarray:
+    squares = products.diagonal()
+    return classical_mds(np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0)))

@@ -1,0 +1,1 @@
+"""Trees, a network and maps of a corpus."""

@@ -1,0 +1,204 @@
+"""`explore`, from a corpus to its trees, network and maps."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from stylodist.block import Block
+from stylodist.corpus.table import Table
+from stylodist.corpus.text import Corpus
+from stylodist.engine.devices import choose_gpu
+from stylodist.engine.graph import task
+from stylodist.engine.progress import gather_showing
+from stylodist.engine.runner import choose_runner
+from stylodist.errors import StylodistError, unknown_name
+from stylodist.measures.catalogue import MEASURES
+from stylodist.measures.declaration import Measure
+from stylodist.measures.matrix import without_screen
+from stylodist.models import trees
+from stylodist.models.maps import classical_mds, principal_components
+from stylodist.models.neighbours import distances_between
+from stylodist.studies.exploration.settings import ExploreSettings
+from stylodist.studies.job import Outcome
+from stylodist.studies.matrices.sources import Source, from_corpus, open_source
+from stylodist.studies.matrices.tables import from_table, units_of
+from stylodist.studies.plan import Plan
+from stylodist.studies.recipe import Recipe, findings_table, own_measures
+
+MOST_ROWS, MOST_TREES, PICTURE = 5000, 200, 100
+
+
+class Inputs(NamedTuple):
+    given: Corpus | Table
+    recipe: Recipe
+    measure: Measure
+
+    def hashes(self) -> dict[str, str]:
+        return self.given.hashes() | self.recipe.hashes() | own_measures([self.measure])
+
+
+class Clustered(NamedTuple):
+    merges: np.ndarray
+    nearest: np.ndarray  # Each row's three nearest.
+    distances: np.ndarray | None
+
+
+def open_inputs(settings: ExploreSettings) -> Inputs:
+    given = open_source(settings.corpus, settings)
+    if isinstance(given, Table) and (settings.length or settings.weighting == "tfidf"):
+        raise StylodistError("a table of frequencies cannot be cut into fragments, or weighted.")
+    if len(settings.mfw) > MOST_TREES:
+        raise StylodistError(f"mfw: a consensus takes up to {MOST_TREES} values.")
+    extra = [] if isinstance(given, Table) else [k for text in given.texts for k in text.metadata]
+    known = dict.fromkeys(
+        ["author", "text", "group", *["work"] * isinstance(given, Corpus), *extra]
+    )
+    if settings.colour.lower() not in known:
+        raise StylodistError(f"colour: {unknown_name('column', settings.colour, known)}")
+    measure = settings.measure or MEASURES["burrows" if settings.preset else "cosine-delta"]
+    return Inputs(given, Recipe.of(settings, settings.features), measure)
+
+
+def run(settings: ExploreSettings, inputs: Inputs) -> Outcome | Plan:
+    given, recipe, measure = inputs.given, inputs.recipe, inputs.recipe.convention(inputs.measure)
+    with choose_runner(settings.scheduler, settings.workers) as runner:
+        gpu = choose_gpu(runner, settings.device, [without_screen(measure)])
+        if isinstance(given, Table):
+            units = units_of(given, None)
+            source = from_table(given, recipe, units, 100.0 if units == "percent" else recipe.unit)
+        else:
+            source = from_corpus(
+                runner, given, recipe, settings.length, settings.overlap, recipe.unit
+            )
+        assert source.fitted
+        count, size = len(source.rows), len(source.fitted.space.tokens)
+        if not 3 <= count <= MOST_ROWS:
+            raise StylodistError(
+                f"a tree takes from 3 to {MOST_ROWS:,} texts or fragments, and there are {count:,}."
+                + " Use a longer --length or less --overlap."
+                * (count > 3 and bool(settings.length))
+            )
+        top = min(settings.mfw[-1], size)
+        steps = settings.mfw if len(settings.mfw) > 1 else [-(-top * n // 5) for n in range(1, 6)]
+        grid = [size] if measure.whole_vocabulary else sorted({min(m, size) for m in steps})
+        memory, seconds = 8 * count * (4 * count + 3 * top), 3e-7 * count**2 * len(grid)
+        threads = runner.capacity()[0]
+        plan = Plan({settings.length or 0: count}, len(grid), memory, memory, 1e7, seconds, threads)
+        plan.check(runner, settings.out)
+        if settings.dry_run:
+            return plan
+        block = source.block(range(count), grid[-1])
+        shared: dict[str, Any] = {"measure": measure, "gpu": gpu, "linkage": settings.linkage}
+        nodes = [
+            task(_cluster, block, mfw=mfw, keep=mfw == grid[-1], on_gpu=bool(gpu), **shared)
+            for mfw in grid
+        ]
+        components = task(_components, block, width=top, scaled=settings.pca == "correlation")
+        *runs, pca = gather_showing(runner, [*nodes, components], "Clustering", settings.quiet)
+
+    about = {"measure": measure.name, "mfw": grid[-1], "lowest_mfw": grid[0], "trees": len(grid)}
+    about |= {"linkage": settings.linkage, "strength": settings.strength, "colour": settings.colour}
+    about |= {"pc1_share": pca[2][0], "pc2_share": pca[2][1]}
+    features = source.fitted.space.tokens[:top].to_pandas()
+    tables = {
+        "about": pd.DataFrame([about]),
+        **_tables(source, runs, pca[0], settings),
+        "loadings": pd.DataFrame({"feature": features, "pc1": pca[1][:, 0], "pc2": pca[1][:, 1]}),
+        "findings": findings_table([*recipe.findings(source.fitted, None), *source.findings]),
+    }
+    tables |= {} if source.texts is None else {"texts": source.texts}
+    names, tree, agreed = list(source.rows.label), tables["tree"], tables["consensus"]
+    unlabelled, heights = np.full(len(tree), np.nan), tree.height.to_numpy()
+    texts = {
+        "tree.nwk": trees.newick(tree.parent.to_numpy(), names, unlabelled, heights),
+        "consensus.nwk": trees.newick(agreed.parent.to_numpy(), names, agreed.support.to_numpy()),
+    }
+    resolved = settings.model_copy(update={"measure": inputs.measure})
+    return Outcome(resolved, tables, files={name: text.encode for name, text in texts.items()})
+
+
+def _cluster(block: Block, mfw: int, keep: bool, linkage: str, **how: Any) -> Clustered:
+    distances = distances_between([block], width=mfw, dtype=np.float64, **how)
+    apart, nearest = distances + np.diag(np.full(block.rows, np.inf)), []
+    for _ in range(min(3, block.rows - 1)):
+        nearest.append(apart.argmin(axis=1))
+        apart[np.arange(block.rows), nearest[-1]] = np.inf
+    return Clustered(
+        trees.cluster(distances, linkage), np.array(nearest), distances if keep else None
+    )
+
+
+def _components(block: Block, width: int, scaled: bool) -> tuple[np.ndarray, ...]:
+    block = block.top(width)
+    return principal_components(block.dense(block.frequencies(), width), scaled)
+
+
+def _tables(
+    source: Source, runs: Sequence[Clustered], pca: np.ndarray, settings: ExploreSettings
+) -> dict[str, pd.DataFrame]:
+    from scipy.cluster.hierarchy import leaves_list
+
+    rows, labels, (merges, _, distances) = source.rows, source.rows.label.to_numpy(), runs[-1]
+    assert distances is not None
+    column = settings.colour.lower()
+    colours = rows[column] if column in ("author", "text", "group") else None
+    if colours is None and source.texts is not None:
+        own = f"metadata {column}" if f"metadata {column}" in source.texts else column
+        colours = rows.text.map(source.texts.set_index("text")[own])
+    outside = np.where(rows.group.to_numpy()[:, None] == rows.group.to_numpy(), np.inf, distances)
+    nearest = np.where(np.isfinite(outside.min(axis=1)), labels[outside.argmin(axis=1)], "")
+    edges = _edges(runs, labels)
+    points = np.c_[classical_mds(distances), pca, _layout(edges, labels, settings.seed)]
+    names = ["mds1", "mds2", "pc1", "pc2", "network_x", "network_y"]
+    coordinates = rows[["label", "text", "author", "group"]].assign(
+        colour=pd.Series(colours).astype("str"), nearest=nearest
+    )
+    if settings.preset:  # R stylo lists each edge from both of its ends.
+        back = edges.rename(columns={"Source": "Target", "Target": "Source"})
+        edges = pd.concat([edges, back]).sort_values(["Source", "Target"], ignore_index=True)
+    parents, support = trees.consensus([each.merges for each in runs], settings.strength)
+    shown = leaves_list(merges)[:: -(-len(labels) // PICTURE)]
+    cells = pd.MultiIndex.from_product([labels[shown]] * 2, names=["row", "column"])
+
+    def tree(of: np.ndarray, **values: np.ndarray) -> pd.DataFrame:
+        named = [*labels, *[""] * (len(of) - len(labels))]
+        return pd.DataFrame({"node": range(len(of)), "parent": of, "label": named, **values})
+
+    return {
+        "coordinates": coordinates.join(pd.DataFrame(points, columns=names)),
+        "tree": tree(trees.parents_of(merges), height=np.r_[np.zeros(len(labels)), merges[:, 2]]),
+        "merges": pd.DataFrame(merges, columns=["a", "b", "height", "size"]).astype(
+            {"a": int, "b": int, "size": int}
+        ),
+        "consensus": tree(parents, support=support),
+        "edges": edges,
+        "nodes": pd.DataFrame({"Id": labels, "Label": labels, "Colour": coordinates.colour}),
+        "picture": cells.to_frame(False).assign(distance=distances[np.ix_(shown, shown)].ravel()),
+    }
+
+
+def _edges(runs: Sequence[Clustered], labels: np.ndarray) -> pd.DataFrame:
+    """At each MFW a row gives 3, 2 and 1 to its three nearest."""
+    nearest = np.array([each.nearest for each in runs])
+    _, places, rows = np.indices(nearest.shape)
+    ends = np.minimum(rows, nearest).ravel(), np.maximum(rows, nearest).ravel()
+    weights = pd.Series(3 - places.ravel()).groupby(list(ends)).sum()
+    one, other = (labels[weights.index.get_level_values(side)] for side in (0, 1))
+    return pd.DataFrame(
+        {"Source": one, "Target": other, "Weight": weights.to_numpy(), "Type": "undirected"}
+    )
+
+
+def _layout(edges: pd.DataFrame, labels: np.ndarray, seed: int) -> np.ndarray:
+    import networkx
+
+    graph = networkx.empty_graph(labels.tolist())
+    graph.add_weighted_edges_from(
+        zip(edges.Source, edges.Target, (edges.Weight / edges.Weight.max()) ** 0.5, strict=True)
+    )
+    places = networkx.spring_layout(
+        graph, seed=seed % 2**32, method="energy", iterations=200 if len(labels) < 500 else 30
+    )
+    return np.array([places[label] for label in labels])

@@ -1,0 +1,1 @@
+"""Lemmas, tags, relations and metre."""

@@ -1,0 +1,1 @@
+"""Same author or not, with a likelihood ratio."""

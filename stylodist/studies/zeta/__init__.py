@@ -1,0 +1,1 @@
+"""The words that set two groups of texts apart."""

@@ -1,0 +1,104 @@
+from itertools import permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn import metrics
+from sklearn.feature_extraction.text import TfidfTransformer
+
+from stylodist.block import Counts
+from stylodist.counting.notation import Family
+from stylodist.models import classifiers, inputs, scores
+from stylodist.models.names import MODELS, NETWORKS
+from stylodist.models.shapley import top_shap_values
+from tests.conftest import needs
+
+
+def problem_of(y, width=6, seed=0, classes=None):
+    x = np.random.default_rng(seed).normal(0, 0.1, (len(y), width)) + 0.3 * np.eye(width)[y]
+    x = sparse.csr_array(x * (abs(x) > 0.03))
+    return classifiers.Problem(x, y, np.arange(len(y)), classes or y.max() + 1, 0, [2, width - 2])
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), *[st.integers(0, 3)] * 3), max_size=20))
+def test_scores_are_scikit_learns(rows):
+    table = np.array([(0, 1, 0, 0), (1, 0, 0, 1), (2, 0, 0, 0), *rows])
+    y, values = table[:, 0], table[:, 1:].astype(float)
+    found, answers = scores.classification_scores(y, values, target=False), values.argmax(axis=1)
+    expected = metrics.precision_recall_fscore_support(y, answers, average="macro", zero_division=0)
+    assert [found[name] for name in ("precision", "recall", "f1")] == pytest.approx(expected[:3])
+    assert found["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(y, answers))
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(np.eye(3)[y], values))
+    at = np.linspace(0, 1, 2001)
+    area = np.trapezoid(scores.roc(y == 0, values[:, 0], at), at)
+    assert area == pytest.approx(metrics.roc_auc_score(y == 0, values[:, 0]), abs=2e-3)
+
+
+def test_tfidf_is_scikit_learns_fitted_on_the_training_rows():
+    dense = np.random.default_rng(0).poisson(0.6, (30, 40))
+    dense[:20, 0], dense[20:, 0] = 0, 9
+    found = inputs.scale(
+        Counts(sparse.csr_array(dense), dense.sum(1)), Family(), np.arange(20), True, None
+    )
+    assert 0 not in found.columns
+    fitted = TfidfTransformer(sublinear_tf=True).fit(dense[:20, found.columns])
+    np.testing.assert_allclose(
+        found.matrix.toarray(), fitted.transform(dense[:, found.columns]).toarray()
+    )
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in NETWORKS])
+@pytest.mark.parametrize("labels", [(0, 1), (0, 2, 3)], ids=["two", "one absent"])
+@pytest.mark.filterwarnings("ignore:Stochastic")
+def test_every_model_learns_unequal_classes(name, labels):
+    needs(MODELS[name].package or "sklearn")
+    training = problem_of(np.repeat(labels, [60, 15, 15][: len(labels)]))
+    test = problem_of(np.repeat(labels, 40), seed=1)
+    answers = classifiers.fit(name, training)(test.x).argmax(axis=1)
+    assert min((answers[test.y == label] == label).mean() for label in labels) > 0.7
+
+
+def test_products():
+    a, b = (sparse.random_array((n, 50), density=0.04, rng=n, format="csr") for n in (20, 60))
+    np.testing.assert_allclose(classifiers.products(a, b), (a @ b.T).toarray(), atol=1e-6)
+
+
+def test_linear_shap_values_are_shapleys():
+    problem = problem_of(np.arange(40) % 2, width=4)
+    top, values = top_shap_values("logistic", problem, np.arange(40), 4)
+    x = problem.x.toarray()
+    model = classifiers.logistic(problem).fit(problem.x, problem.y, sample_weight=problem.weights)
+    expected = np.zeros(4)
+    for order in permutations(range(4)):
+        mixed = x.copy()
+        for feature in order:
+            before = model.decision_function(mixed).mean()
+            mixed[:, feature] = x[3, feature]
+            expected[feature] += (model.decision_function(mixed).mean() - before) / 24
+    np.testing.assert_allclose(values[3], expected[top], atol=1e-9)
+    assert (np.diff(abs(values).mean(axis=0)) <= 0).all()
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_catboosts_shap_values_find_the_signal(classes):
+    needs("catboost")
+    problem = problem_of(np.arange(60) % classes)
+    top, values = top_shap_values("catboost", problem, np.arange(60), classes)
+    assert set(top) == set(range(classes)) and values[problem.y == 1].sum(axis=1).min() > 0
+
+
+def test_the_networks_have_the_studys_layers():
+    needs("torch")
+    from stylodist.models.networks import build
+
+    def listed(network, name):
+        return [getattr(layer, name) for layer in network if hasattr(layer, name)]
+
+    dense, cnn = build("dense", 11, 8), build("cnn", 121, 8)
+    assert (listed(dense, "out_features"), listed(dense, "p")) == (
+        [20, 18, 16, 15, 8],
+        [0.6, 0.5, 0.5, 0.5],
+    )
+    assert (listed(cnn, "out_features"), listed(cnn, "p")) == ([30, 18, 16, 15, 8], [0.3] * 4)

@@ -1,0 +1,175 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import stylodist
+from stylodist import StylodistError
+from stylodist.cli.main import main
+from tests.conftest import needs
+from tests.corpora import invented, pairs_of, punctuated, snippets, write
+
+QUICK = {"methods": "fusion", "quiet": True}
+
+
+@pytest.fixture(scope="module")
+def train():
+    return pairs_of(40)
+
+
+def test_short_passages_of_novels(data):
+    path = data("verification") / "pairs/samework_train.csv"
+    scores = stylodist.verify(path, methods="combined", quiet=True).scores.set_index("method")
+    assert scores.macro_f1["fusion"] >= 0.63 and abs(scores.macro_f1["combined"] - 0.5) < 0.05
+
+
+@pytest.mark.parametrize("name", ["du_essays", "en_novels"])
+def test_pan_2014(data, name):
+    result = stylodist.verify(data("verification") / "pan14" / name, **QUICK)
+    assert result.scores.cllr[0] < 0.5
+    assert ("optimistic" in set(result.findings.kind)) == (name == "en_novels")
+
+
+def test_every_layout_gives_the_same_answers(train, tmp_path):
+    test = pairs_of(6, seed=1)
+    for name, pairs in (("train", train), ("test", test)):
+        snippets(pairs).to_csv(tmp_path / f"{name}.csv", index=False, sep=";", encoding="utf-16")
+        for row in pairs.itertuples():
+            write(tmp_path / f"{name}14" / row.ID, {"known01": row.text1, "unknown": row.text2})
+        (tmp_path / f"{name}20").mkdir()
+        lines = (json.dumps({"id": r.ID, "pair": [r.text1, r.text2]}) for r in pairs.itertuples())
+        (tmp_path / f"{name}20/pairs.jsonl").write_text("\n".join(lines))
+    write(
+        tmp_path / "train14",
+        {"truth": "\r\n".join(f"{r.ID} {'NY'[r.LABEL]}" for r in train.itertuples())},
+    )
+    truth = (json.dumps({"id": r.ID, "same": bool(r.LABEL)}) for r in train.itertuples())
+    (tmp_path / "train20/truth.jsonl").write_text("\n".join(truth))
+    expected = stylodist.verify(train, predict=test, **QUICK)
+    assert list(expected.predictions.LABEL) == list(test.LABEL) and expected.test_scores.auc[0] == 1
+    assert list(expected.predictions) == ["ID", "LABEL", "score", "log10_lr"]
+    found = {
+        end: stylodist.verify(tmp_path / f"train{end}", predict=tmp_path / f"test{end}", **QUICK)
+        for end in (".csv", "14", "20")
+    }
+    for end in (".csv", "20"):
+        pd.testing.assert_frame_equal(found[end].predictions, expected.predictions)
+    answers = dict(
+        line.split() for line in found["14"].files["answers.txt"]().decode().splitlines()
+    )
+    assert [int(float(answers[name]) > 0.5) for name in test.ID] == list(test.LABEL)
+    first = json.loads(found["20"].files["answers.jsonl"]().splitlines()[0])
+    assert first == {
+        "id": "P0",
+        "value": pytest.approx(1 / (1 + 10 ** -expected.predictions.log10_lr[0]), abs=1e-6),
+    }
+    alone = stylodist.verify(train, predict=test[:1], **QUICK).predictions
+    assert alone.log10_lr[0] == pytest.approx(expected.predictions.log10_lr[0], abs=1e-4)
+
+
+def test_without_a_signal_the_ratios_stay_near_one(tmp_path):
+    result = stylodist.verify(
+        pairs_of(60, difference=0), repeats=2, out=tmp_path / "out", quiet=True
+    )
+    assert (
+        result.scores.cllr.between(0.93, 1.1).all()
+        and result.held_out.log10_lr.abs().median() < 0.15
+    )
+    assert "little or no use" in str(stylodist.load(tmp_path / "out")) and len(result.splits) == 70
+
+
+def test_repeated_texts_and_authors_stay_on_one_side(train):
+    linked = train.assign(author1=train.ID, author2=train.ID)
+    linked.loc[5, "text2"], linked.loc[9, "author2"] = linked.text1[0], "P2"
+    linked.loc[7, "text1"] += " " + linked.text2[3]
+    result = stylodist.verify(linked, folds=20, **QUICK)
+    folds = result.held_out.fold
+    assert [folds[5], folds[9], folds[7]] == [
+        folds[0],
+        folds[2],
+        folds[3],
+    ] and result.findings.empty
+    tied = stylodist.verify(train.assign(author1="one"), **QUICK)
+    assert "optimistic" in tied.report.lead[0]
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("TEXT", "one span", r"row 3 .*ID P2.* has no \[SNIPPET\]"),
+        ("TEXT", "a [SNIPPET] b [SNIPPET] c", r"row 3 .* has 2 \[SNIPPET\]"),
+        ("TEXT", "a [SNIPPET] ", "row 3 .* second text is empty"),
+        ("TEXT", "1 2 [SNIPPET] b", "row 3 .* first text has no words"),
+        ("LABEL", "2", "row 3 .* label '2'"),
+        ("LABEL", "", "row 3 .* no label"),
+        ("ID", "P1", "row 3 .* repeats"),
+    ],
+)
+def test_a_bad_row_is_named(train, column, value, message):
+    table = snippets(train).astype("str")
+    table.loc[2, column] = value
+    with pytest.raises(StylodistError, match=message):
+        stylodist.verify(table, **QUICK)
+
+
+def test_a_single_class_and_a_half_given_case(train, capsys):
+    with pytest.raises(StylodistError, match=r"row 1 .* single class"):
+        stylodist.verify(train.assign(LABEL=1))
+    assert main(["verify", "--known", "."]) == 2 and "--reference" in capsys.readouterr().err
+
+
+@pytest.fixture(scope="module")
+def library():
+    return punctuated(invented("ABCDEFGHIJKL", 3, 1200, difference=0.7))
+
+
+@pytest.mark.parametrize(
+    ("other", "answer"), [("A_1", "same author"), ("B_1", "different authors")]
+)
+def test_one_case(library, other, answer, tmp_path):
+    questioned = {"q": "<b>" + library[other]}
+    result = stylodist.verify(
+        known={"k": library["A_0"]},
+        questioned=questioned,
+        reference=library,
+        out=tmp_path / "o",
+        **QUICK,
+    )
+    (verdict,) = result.verdict.itertuples()
+    assert verdict.answer == answer and abs(verdict.log10_lr) < np.log10(verdict.bound) < 1.6
+    assert (
+        "A_0, A_1, A_2" in result.findings.message[result.findings.kind == "reference-copy"].item()
+    )
+    assert (
+        len(result.evidence) == verdict.questioned_words
+        and result.evidence.evidence.abs().min() > 0
+    )
+    assert (result.evidence.evidence.sum() > 0) == (answer == "same author")
+    assert "<b>" not in (result.folder / "report.html").read_text()
+
+
+def test_a_case_abstains(library):
+    copied = stylodist.verify(
+        known={"k": library["A_0"]},
+        questioned={"q": library["A_0"][:2000]},
+        reference=library,
+        **QUICK,
+    )
+    assert copied.verdict.answer[0] == "inconclusive" and "share text" in copied.report.headline
+    alike = punctuated(invented("ABCDEFG", 3, 600, difference=0))
+    unsure = stylodist.verify(
+        known={"k": alike["A_0"]}, questioned={"q": alike["A_1"]}, reference=alike, **QUICK
+    )
+    assert unsure.verdict.answer[0] == "inconclusive" and pd.isna(unsure.predictions.LABEL[0])
+
+
+def test_tags_and_embeddings_are_further_features(train, udpipe, embedder):
+    needs("sentence_transformers")
+    job = {"methods": "stylometric", "workers": 1, "quiet": True}
+    runs = [
+        stylodist.verify(train[:16], **job, **more)
+        for more in ({}, {"model": udpipe}, {"embeddings": embedder})
+    ]
+    assert all(run.scores.auc[0] > 0.8 for run in runs)
+    assert len({tuple(run.held_out.score) for run in runs}) == 3
