@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from stylodist.api.result import Result
     from stylodist.measures.custom import define_measure
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Attributor",
     "Matrix",

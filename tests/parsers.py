@@ -24,9 +24,8 @@ def train_udpipe(treebanks, out, most=None):
             if all(len(word.form.encode()) < 255 for word in sentence.words):
                 sentences.append(sentence)
     train = udpipe.Sentences(sentences[:most])
-    model = udpipe.Trainer.train(
-        "morphodita_parsito", train, udpipe.Sentences(), TOKENIZER, TAGGER, PARSER, error
-    )
+    stages = (TOKENIZER.replace("epochs=3", "epochs=1") if most else TOKENIZER), TAGGER, PARSER
+    model = udpipe.Trainer.train("morphodita_parsito", train, udpipe.Sentences(), *stages, error)
     assert not error.occurred(), error.message
     out.write_bytes(model)
     return out

@@ -20,7 +20,7 @@ from stylodist.locations import locate
 from stylodist.report.page import Report, as_html, as_text
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from stylodist.report.style import Figure
 
 
 @dataclass(repr=False, eq=False)

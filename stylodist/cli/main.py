@@ -1,5 +1,6 @@
 """The `stylodist` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -29,7 +30,7 @@ def main(arguments: Sequence[str]) -> int:
         _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
         return 2
     except KeyboardInterrupt:
-        _say("interrupted. The same command will go on from where this one stopped.")
+        _say("interrupted. Sweeps, large matrices and parsing go on from here if run again.")
         return INTERRUPTED
     return 0
 
@@ -37,9 +38,11 @@ def main(arguments: Sequence[str]) -> int:
 def script() -> NoReturn:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
+    gc.set_threshold(100_000)  # Imports make a great many objects, and none of them is garbage.
     status = main(sys.argv[1:])
     if status == INTERRUPTED:
         os._exit(status)  # Without waiting for running kernels.
+    gc.freeze()  # Spares a last search for garbage.
     sys.exit(status)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 from stylodist.corpus.decoding import decode
 from stylodist.corpus.limits import CORPUS_BYTES, check_size
@@ -38,15 +39,17 @@ def sheet_text(data: bytes, name: str) -> str:
     return decode(data, name)[0]
 
 
-def read_sheet(data: bytes, name: str, needed: Sequence[str]) -> pd.DataFrame:
-    """See `tidy`. Rows keep their numbers, from 1."""
+def read_sheet(
+    data: bytes, name: str, needed: Sequence[str], head: int | None = None
+) -> pd.DataFrame:
+    """See `tidy`. Rows keep their numbers, from 1. `head` asks for only so many, as a sample."""
     try:
         if name.lower().endswith(".parquet"):
-            frame = pd.read_parquet(io.BytesIO(data))
+            frame = _first_rows(data, head) if head else pd.read_parquet(io.BytesIO(data))
         elif ".jsonl" in name.lower()[-9:]:
             frame = pd.DataFrame(json_lines(sheet_text(data, name)), dtype=object)
         else:
-            frame = _delimited(sheet_text(data, name), name, needed)
+            frame = _delimited(sheet_text(data, name), name, needed, head)
     except StylodistError:
         raise
     except (*UNREADABLE, KeyError, TypeError) as error:
@@ -84,7 +87,12 @@ def json_lines(text: str) -> list[dict[str, Any]]:
     return rows
 
 
-def _delimited(text: str, name: str, needed: Sequence[str]) -> pd.DataFrame:
+def _first_rows(data: bytes, count: int) -> pd.DataFrame:
+    with pq.ParquetFile(io.BytesIO(data)) as file:
+        return next(file.iter_batches(count), file.schema_arrow.empty_table()).to_pandas()
+
+
+def _delimited(text: str, name: str, needed: Sequence[str], head: int | None) -> pd.DataFrame:
     """The header is the first line that has the needed names, by whichever separator gives them."""
     start = 0
     for line in io.StringIO(text[:200_000], newline="").readlines()[:30]:
@@ -93,6 +101,7 @@ def _delimited(text: str, name: str, needed: Sequence[str]) -> pd.DataFrame:
             if set(needed) <= set(names):
                 rows = pd.read_csv(
                     io.StringIO(text[start:].replace("\0", ""), newline=""), sep=separator,
+                    nrows=head,
                     header=None, dtype="str", keep_default_na=False, skipinitialspace=True,
                 )  # fmt: skip
                 return rows.iloc[1:].set_axis(rows.iloc[0].fillna(""), axis=1)

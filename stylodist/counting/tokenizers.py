@@ -12,6 +12,7 @@ GAP, LETTER, MARK, APOSTROPHE, PUNCTUATION, INVISIBLE = range(6)
 
 _APOSTROPHES = "'\u2019\u02bc\u2018\u00b4`\uff07\u1fbd"
 _STRESS = re.compile("([аеиоуыэюяіє]\u0308?)\u0301")
+_YO = re.compile("ё\u0308*")
 _DASH = re.compile("--+")
 _CONTRACTION = re.compile(r"'(?<=[^\W\d_]')(?=(?:[tsdm]|ll|ve|em|im|re)\b)", re.I)
 _IOTA_SUBSCRIPT = "\u0345"
@@ -61,9 +62,7 @@ class Tokenizer:
         if self.name == "whitespace":
             return ""
         return (
-            fold(word)
-            if self.printed
-            else unicodedata.normalize("NFC", fold(word).replace("ё", "е"))
+            fold(word) if self.printed else unicodedata.normalize("NFC", _YO.sub("е", fold(word)))
         )
 
 

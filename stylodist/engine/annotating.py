@@ -79,7 +79,7 @@ def parse_texts(
     store, found = Store.default(), {}
 
     def name(text: Text, with_trees: bool) -> str:
-        return _key(text, parser and parser.sha256, with_trees, printed)
+        return _key(text, "parsing", parser and parser.sha256, with_trees, printed)
 
     for number, text in enumerate(texts):
         if (brought := _brought(text, trees)) is not None:
@@ -127,7 +127,7 @@ def scan_texts(runner: Runner, texts: Sequence[Text]) -> list[verse.Form]:
     for number, text in enumerate(texts):
         if "metre" in stated[number]:
             forms[number] = verse.Form("", "", verse.stanza_of(contents[number]))
-        elif data := store.read(_key(text, "verse")):
+        elif data := store.read(_key(text, "verse.py")):
             forms[number] = verse.Form(*data.decode().split(","))
     if todo := [number for number in range(len(texts)) if number not in forms]:
         require("silero_stress", "verse", "Finding the metre, where metadata does not give it,")
@@ -137,7 +137,7 @@ def scan_texts(runner: Runner, texts: Sequence[Text]) -> list[verse.Form]:
         scans = [task(runner.apart(verse.scan), poems=[contents[n] for n in s]) for s in shares]
         for number, form in zip(todo, (f for s in gather(runner, *scans) for f in s), strict=True):
             forms[number] = form
-            store.write(_key(texts[number], "verse"), ",".join(form).encode())
+            store.write(_key(texts[number], "verse.py"), ",".join(form).encode())
     return [forms[number]._replace(**own) for number, own in enumerate(stated)]
 
 
@@ -172,9 +172,7 @@ def _loads(pieces: dict[int, list[str]]) -> list[list[tuple[int, int]]]:
     return loads
 
 
-def _key(text: Text, *parts: object) -> str:
-    """Narrower than the store's own key, since parsing is too slow to repeat for other changes."""
-    code = fingerprint(
-        "corpus/formats", "counting/parsing", "counting/typography.py", "counting/verse.py"
-    )
+def _key(text: Text, stage: str, *parts: object) -> str:
+    """Narrower than the store's own key: parsing is too slow to repeat for other code's changes."""
+    code = fingerprint("corpus/formats", "counting/typography.py", f"counting/{stage}")
     return sha256(repr((code, text.sha256, text.suffix, parts)).encode()).hexdigest()

@@ -79,11 +79,13 @@ def dense(x: Any) -> np.ndarray:
 def estimator(name: str, problem: Problem) -> Any:
     if name in ("logistic", "catboost"):
         return logistic(problem) if name == "logistic" else catboost(problem)
-    from sklearn import ensemble, svm
+    if name == "svc":
+        from sklearn.svm import LinearSVC
+
+        return LinearSVC(C=0.3, dual=False, tol=1e-3)
+    from sklearn import ensemble
 
     seeded = {"random_state": problem.seed % 2**32}
-    if name == "svc":
-        return svm.LinearSVC(C=0.3, dual=False, tol=1e-3)
     if name == "adaboost":
         return ensemble.AdaBoostClassifier(**seeded)
     if name == "gradient-boosting":

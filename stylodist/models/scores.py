@@ -1,7 +1,6 @@
 """How good a classifier's answers are."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 
 def auc(truth: np.ndarray, scores: np.ndarray) -> float:
@@ -9,7 +8,9 @@ def auc(truth: np.ndarray, scores: np.ndarray) -> float:
     hits, misses = np.count_nonzero(truth), np.count_nonzero(~truth)
     if not hits or not misses:
         return np.nan
-    return float((rankdata(scores)[truth].sum() - hits * (hits + 1) / 2) / (hits * misses))
+    false = np.sort(scores[~truth])
+    below = sum(np.searchsorted(false, scores[truth], side).sum() for side in ("left", "right"))
+    return float(below / 2 / hits / misses)
 
 
 def mean_auc(y: np.ndarray, scores: np.ndarray) -> float:

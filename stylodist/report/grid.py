@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from stylodist.report.style import WIDTH, label
+from stylodist.report.style import WIDTH, Figure, label
 
 
 def labelled_grid(

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from stylodist.errors import listing
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, WIDTH, label
+from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
 AUTHORS, TEXTS = 50, 300  # Shown.
 NOBODY = "(no author)"

@@ -19,7 +19,11 @@ def ranged(share: float, low: float, high: float) -> str:
 def decimal(value: float, spread: float | None = None) -> str:
     if pd.isna(value):
         return "–"
-    return f"{value:.3f}" if spread is None or pd.isna(spread) else f"{value:.3f} ± {spread:.3f}"
+    return (
+        f"{value:.3f}"
+        if spread is None or pd.isna(spread)
+        else f"{value:.3f}\u00a0±\u00a0{spread:.3f}"
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from stylodist.report.style import Figure
 
 
 @dataclass(frozen=True)

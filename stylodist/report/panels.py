@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from stylodist.report.style import WIDTH, label
+from stylodist.report.style import WIDTH, Figure, label
 
 _GAP_X, _GAP_Y = 1.14, 1.55  # From one panel's corner to the next, in panel sizes.
 

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from stylodist.report.numbers import counted, percent
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, WIDTH, label, laid_out
+from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out
 
 SHOWN = 15
 

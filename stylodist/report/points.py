@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from stylodist.report.style import WIDTH, label, look
+from stylodist.report.style import WIDTH, Figure, label, look
 
 MOST_KEYS, MOST_NAMES, FONT = 40, 300, 6.5
 

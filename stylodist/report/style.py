@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import matplotlib.figure
 import numpy as np
-from matplotlib.figure import Figure
 
 WIDTH = 9.6  # Inches.
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -35,6 +35,13 @@ _SAVING: Any = {
 }
 PIXELS = 3e7
 PUBLISHED = ("svg", "png", "pdf")
+
+
+class Figure(matplotlib.figure.Figure):
+    """One that shows itself in a notebook, where pyplot may never have been imported."""
+
+    def _repr_svg_(self) -> str:
+        return as_images(lambda: self, ["svg"])["svg"].decode()
 
 
 @contextmanager

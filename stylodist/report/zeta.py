@@ -5,13 +5,12 @@ from functools import partial
 from itertools import zip_longest
 
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from stylodist.errors import listing
 from stylodist.report.numbers import counted, percent
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, PUBLISHED, label, laid_out, look
+from stylodist.report.style import COLOURS, PUBLISHED, Figure, label, laid_out, look
 
 SHOWN, DRAWN = 10, 30
 

@@ -73,9 +73,10 @@ class Recipe:
         selection = Selection(settings.culling, stop_words, settings.start_rank)
         return cls(settings, tokenizer, families, selection, parser)
 
-    def read(self, runner: Runner, texts: Sequence[Text]) -> Tokenised:
+    def read(self, runner: Runner, texts: Sequence[Text], sizes_only: bool = False) -> Tokenised:
         """Tokenise, and do as much more as the families need."""
-        needs, quiet = {family.needs for family in self.families}, self.settings.quiet
+        needs = {family.needs for family in self.families if not sizes_only}
+        quiet = self.settings.quiet
         tokenised = tokenise_corpus(runner, texts, self.tokenizer, quiet, layers=needs)
         return annotate(runner, texts, tokenised, needs, self.parser, quiet)
 

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 from collections import Counter
+from functools import partial
 from importlib.metadata import version
 from uuid import uuid4
 
@@ -20,6 +21,7 @@ from stylodist.measures.cuda import device
 from stylodist.measures.matrix import fill_on_cpu
 from stylodist.measures.search import scan_on_cpu
 from tests.clusters import ROOT, CommandCluster, wait_for
+from tests.corpora import invented, pairs_of
 from tests.engine.test_runner import JOB, assert_same, divide_finely
 
 
@@ -194,3 +196,23 @@ def test_a_task_too_large_for_the_workers_is_refused(running, client, addresses,
     monkeypatch.setattr(cluster_module.Cluster, "capacity", lambda _: (2, 1e6))
     with pytest.raises(StylodistError, match=r"a task needs [\d.]+ MB, and a worker has 1 MB"):
         stylodist.sweep(addresses, scheduler=running.address, **JOB)
+
+
+@pytest.mark.parametrize(
+    "kind", ["attribute", "explore", "contrast", "classify", "verify", "parse"]
+)
+def test_every_study_gives_the_same_tables(kind, client, monkeypatch, request):
+    monkeypatch.setenv("STYLODIST_CACHE_GB", "0")
+    texts = invented("ABCDE", 3, 500)
+    given = pairs_of(16) if kind == "verify" else texts
+    settings = {
+        "attribute": {"disputed": {"x": texts.pop("A_2")}, "mfw": 50, "measures": "burrows"},
+        "contrast": {"primary": "A"},
+        "parse": {"model": kind == "parse" and request.getfixturevalue("udpipe")},
+    }.get(kind, {})
+    run = partial(getattr(stylodist, kind), given, device="cpu", quiet=True, **settings)
+    here, before = run(workers=1), len(client.get_task_stream())
+    there = run(scheduler=client.scheduler.address)
+    assert len(client.get_task_stream()) > before and here.tables.keys() == there.tables.keys()
+    for name, table in here.tables.items():
+        pd.testing.assert_frame_equal(there.tables[name], table, atol=1e-6, obj=name)

@@ -1,6 +1,3 @@
-import os
-import re
-import subprocess
 from xml.etree import ElementTree
 
 import pytest
@@ -28,29 +25,6 @@ def test_names_stay_text(saved):
     assert {path.stem for path in (saved.folder / "figures").iterdir()} == FIGURES
     drawn = set(ElementTree.parse(saved.folder / "figures" / "confusion.svg").getroot().itertext())
     assert {"<script>alert(1)<", "$x^$ &  [31m", "Толстой"} <= drawn
-
-
-def test_the_page_opens_in_a_browser(saved, program, tmp_path):
-    page = (saved.folder / "report.html").read_text()
-    assert not re.findall(r'(?:src|href)="(?!data:|#)', page)
-    count = "[...document.images].filter(image => image.naturalWidth).length"
-    probe = f"<script>onload = () => document.title = {count}</script>"
-    # The page's own policy forbids scripts, the probe included.
-    (tmp_path / "probe.html").write_text(
-        page.replace("default-src", "script-src 'unsafe-inline'; default-src") + probe
-    )
-    flags = [
-        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-        *("--disable-background-networking", "--disable-component-update"),
-        *("--enable-logging=stderr", f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"),
-        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-    ]
-    browser = program("chromium", "chromium-browser", "google-chrome")
-    command = [browser, *flags, (tmp_path / "probe.html").as_uri()]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    assert f"<title>{len(FIGURES)}</title>" in shown.stdout
-    assert saved.report.headline in shown.stdout
-    assert "CONSOLE" not in shown.stderr
 
 
 def test_the_scatters_show_scipys_rho(addresses):

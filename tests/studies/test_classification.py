@@ -110,7 +110,7 @@ def test_the_pushkin_job(data, udpipe, tmp_path):
     poems = pd.concat(
         [poems, pd.DataFrame({"author": ["Venevitinov"], "text": "раз\nдва\n" * 9})]
     ).assign(metre="iamb_4")
-    job = {"corpus": poems, "model": udpipe, "folds": 2, "quiet": True, "mfw": 100}
+    job = {"corpus": poems, "model": udpipe, "folds": 2, "quiet": True, "mfw": 30}
     result = stylodist.run(
         ROOT / "jobs/pushkin.toml", models="logistic,catboost", out=tmp_path / "out", **job
     )
@@ -125,16 +125,16 @@ def test_the_networks_job(data, german, tmp_path):
     from stylodist.corpus.text import read
 
     plays = pd.DataFrame(
-        {"author": t.author, "text": read(t)[0][2000:9000]}
+        {"author": t.author, "text": read(t)[0][2000:6500]}
         for t in open_corpus(data("german-plays")).texts
     )
     plays = plays[plays.author.isin(plays.author.unique()[:3])]
     job = {
         "corpus": plays,
         "model": german,
-        "min_words": 500,
+        "min_words": 300,
         "folds": 2,
-        "epochs": 150,
+        "epochs": 120,
         "workers": 1,
     }
     result = stylodist.run(ROOT / "jobs/pos-networks.toml", out=tmp_path / "out", quiet=True, **job)

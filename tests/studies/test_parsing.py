@@ -89,7 +89,7 @@ def test_udpipe_on_two_processes_and_then_from_the_cache(poems, udpipe, tmp_path
     assert again.texts.cached.all() and not first.texts.cached.any()
     pd.testing.assert_frame_equal(again.words, stylodist.load(tmp_path / "out").words)
     tables = [
-        stylodist.features(given, features="pos:2+relations", **more)
+        stylodist.features(given, features="pos:2+relations+words:2:lines", **more)
         for given, more in ((poems, job), (tmp_path / "out/conllu", {}))
     ]
     pd.testing.assert_frame_equal(*(table.compute() for table in tables))

@@ -7,6 +7,7 @@ from stylodist.corpus.formats.markup import html
 from stylodist.errors import StylodistError
 
 _FRONT_MATTER = re.compile(r"---\s*\n\w[\w -]*:.{0,20000}?\n(?:---|\.\.\.)\s*\n", re.S)
+_LINE_END = re.compile(r"SpacesAfter=(?:\\[rst])*\\n(?:\\[rstn])*|<br/>|</p>")
 _ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
 
 
@@ -19,15 +20,19 @@ def markdown(content: str, name: str) -> str:
 
 
 def conllu(content: str, name: str) -> str:
-    """The words as written: a multiword token stands for its parts."""
-    parts, covered = [], 0
+    """The words as written: a multiword token stands for its parts.
+
+    A sentence takes a line, unless the file says where its lines end.
+    """
+    parts, covered, between = [], 0, " " if _LINE_END.search(content) else "\n"
     for line in conllu_lines(content, name):
         if line is None:
-            parts.append("\n")
+            parts.append(between)
             covered = 0
         elif line[0] > covered:
             _, covered, cells = line
-            parts.append(cells[1] + " " * ("SpaceAfter=No" not in cells[9]))
+            ends = sum(mark.count("\\n") or 1 for mark in _LINE_END.findall(cells[9]))
+            parts.append(cells[1] + ("\n" * ends or " " * ("SpaceAfter=No" not in cells[9])))
     return "".join(parts)
 
 

@@ -23,7 +23,9 @@ _INLINE = _names(
     " strikethrough strong sub subst sup supplied tt u unclear wbr choice app lem"
     " anchor milestone"
 )
-_NOT_TEI = _names("teiheader note speaker fw del rdg standoff facsimile sourcedoc figdesc")
+_NOT_TEI = _names(
+    "teiheader titlepage docauthor note speaker fw del rdg standoff facsimile sourcedoc figdesc"
+)
 _EDITED = _names("sic orig abbr")  # Within a choice, the editor's reading is taken.
 _NOT_HTML = _names("head script style template noscript nav rt rp")
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*\?>")

@@ -72,7 +72,7 @@ def _with_udpipe(model: Any, piece: str, trees: bool) -> pa.Table:
     from ufal.udpipe import Pipeline, ProcessingError
 
     stages = Pipeline.DEFAULT, Pipeline.DEFAULT if trees else Pipeline.NONE
-    pipeline = Pipeline(model, "tokenizer=normalized_spaces", *stages, "conllu")
+    pipeline = Pipeline(model, "tokenize", *stages, "conllu")
     output = pipeline.process(piece, error := ProcessingError())
     if error.occurred():
         raise StylodistError(f"model: UDPipe failed: {error.message}")

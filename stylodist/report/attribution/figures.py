@@ -4,12 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from stylodist.report.panels import panels
-from stylodist.report.style import COLOURS, WIDTH, label, laid_out, look
+from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out, look
 
 LEADERS, OTHERS = 5, "#d9dee3"
 

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from stylodist.report.grid import labelled_grid
 from stylodist.report.points import Palette
-from stylodist.report.style import COLOURS, WIDTH, label, laid_out, look
+from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out, look
 
 AUTHORS = 12  # With a panel of their own.
 
@@ -102,7 +101,9 @@ def maps(points: pd.DataFrame) -> Figure:
     for axes, panel in zip(grid.flat, panels, strict=False):
         own = points.panel == panel
         palette.plot(axes, points.x.to_numpy(), points.y.to_numpy(), 4.5, own.to_numpy())
-        for author, cloud in points[own].groupby("author") if palette.keys else ():
+        for author, cloud in points[own].groupby("author"):
+            if len(cloud) < 2 or not palette.keys:
+                continue
             centre, colour = (
                 (cloud.x.mean(), cloud.y.mean()),
                 look(palette.keys.index(author))["color"],

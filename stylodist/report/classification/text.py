@@ -110,11 +110,12 @@ def _outside(tables: Tables, best: Any) -> Iterator[Section]:
 
 
 def _results(tables: Tables, best: Any, ranked: pd.DataFrame, target: str) -> Iterator[Section]:
+    whose = f"of {target}" if target else "means over the authors"
     for lines, own in tables["scores"].groupby("min_lines"):
         yield Section(
             "Every set of features and model"
             + f", on texts of {lines} lines or more" * (lines > 1),
-            f"Precision, recall and F1 are of {target or 'the mean author'}."
+            f"Precision, recall and F1 are {whose}."
             " The count is of features. Accuracy far higher in training than in test means that"
             " the model has learnt its training texts by heart.",
             _scores(own, list(_MEASURES), full=True),

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from stylodist.report.points import Palette, name_points, plane
-from stylodist.report.style import COLOURS, WIDTH, label
+from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
 LINE = "#59636e"
 

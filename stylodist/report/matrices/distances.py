@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from stylodist.report.grid import labelled_grid
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, WIDTH, label
+from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
 SHOWN = 15
 

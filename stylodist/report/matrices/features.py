@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, WIDTH
+from stylodist.report.style import COLOURS, WIDTH, Figure
 
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stylodist.report.grid import labelled_grid
 from stylodist.report.panels import panels
-from stylodist.report.style import COLOURS, MARKERS, WIDTH, label, spaced
+from stylodist.report.style import COLOURS, MARKERS, WIDTH, Figure, label, spaced
 
 LENGTH, MFW = "Fragment length (words)", "Most frequent words (MFW)"
 _FAMILIES = ("Manhattan", "Cosine", "Spearman", "JSD", "Soergel", "Labbé")

@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from stylodist.report.style import COLOURS, laid_out
+from stylodist.report.style import COLOURS, Figure, laid_out
 
 CLASSES = {True: "same author", False: "different authors"}
 

@@ -70,7 +70,7 @@ def run(settings: AttributeSettings, inputs: Inputs) -> Outcome | Plan:
     parts: list[Part] = []
     with choose_runner(settings.scheduler, settings.workers) as runner:
         gpu = choose_gpu(runner, settings.device, [without_screen(m) for m in measures])
-        asked, known = recipe.read(runner, disputed.texts), recipe.read(runner, corpus.texts)
+        asked, known = (recipe.read(runner, c.texts, settings.dry_run) for c in (disputed, corpus))
         groups, found = audit(runner, corpus, known)
         layout, copies = (
             Layout.of(corpus.texts, groups, known.sizes),

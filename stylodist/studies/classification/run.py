@@ -65,7 +65,7 @@ def run(settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
         if model != "cnn" or features == "transitions"
     ]
     with choose_runner(settings.scheduler, settings.workers) as runner:
-        tokenised = recipe.read(runner, corpus.texts)
+        tokenised = recipe.read(runner, corpus.texts, settings.dry_run)
         sizes = tokenised.sizes
         fragments = (
             cut(sizes, settings.length, 0)

@@ -57,7 +57,7 @@ def _is_frequency_file(path: Path) -> bool:
     if not is_sheet(path) or ".jsonl" in path.suffixes:
         return is_stylo_table(path)
     return not _holds_texts(
-        lambda: sheets.read_sheet(read_bytes(path), public(path), corpus_rows.COLUMNS[:1])
+        lambda: sheets.read_sheet(read_bytes(path), public(path), corpus_rows.COLUMNS[:1], 50)
     )
 
 

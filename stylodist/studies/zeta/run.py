@@ -65,7 +65,7 @@ def open_inputs(settings: ContrastSettings) -> Inputs:
 def run(settings: ContrastSettings, inputs: Inputs) -> Outcome | Plan:
     corpus, sides, names, recipe = inputs
     with choose_runner(settings.scheduler, settings.workers) as runner:
-        tokenised = recipe.read(runner, corpus.texts)
+        tokenised = recipe.read(runner, corpus.texts, settings.dry_run)
         sizes = tokenised.sizes
 
         def fewest(length: int) -> int:
