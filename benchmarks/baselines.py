@@ -194,7 +194,7 @@ def start_up(figures, learning):
     for name in figures:
         figure = Figure((9.6, 5))
         figure.subplots().plot(range(10), "o")
-        figure.savefig(BytesIO(), format=name.rpartition(".")[2], dpi=300)
+        figure.savefig(BytesIO(), format=name.rpartition(".")[2], dpi=200)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from tests.clusters import ROOT
 
 SHOWN = {
     "1": ["iframe", "image/svg+xml"],
-    "2": ["1 to Barack Obama", "1 to none of the candidates"],
+    "2": ["hidden goes to Barack Obama", "does not rule out an outsider"],
     "3": ["image/svg+xml", "masked"],
     "4": ["'True'", "Fragments:"],
 }

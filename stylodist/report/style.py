@@ -33,7 +33,7 @@ _SAVING: Any = {
     "pdf": {"metadata": {"CreationDate": None}},
     "png": {"pil_kwargs": {"compress_level": 2}},
 }
-PIXELS = 3e7
+DOTS, PIXELS = 200, 6e7  # 300 to the inch, once the figure is as wide as a printed page.
 PUBLISHED = ("svg", "png", "pdf")
 
 
@@ -57,7 +57,7 @@ def as_images(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[str, b
     with styled():
         figure = draw()
         for kind in formats:
-            dots = min(300, (PIXELS / np.prod(figure.get_size_inches())) ** 0.5)
+            dots = min(DOTS, (PIXELS / np.prod(figure.get_size_inches())) ** 0.5)
             dots = min(dots, 30_000 / figure.get_figheight()) if kind == "png" else 150
             figure.savefig(data := io.BytesIO(), format=kind, dpi=dots, **_SAVING[kind])
             images[kind] = data.getvalue()

@@ -105,6 +105,8 @@ def _trust(judged: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator
             f"In the simulation, {percent(summary.admitted)} of outsiders' texts wrongly got a"
             f" name, and {percent(summary.lost)} of the candidates' own wrongly got none."
         )
+        if summary.admitted > 0.25 and len(named):
+            outsiders += " So here a name does not rule out an outsider."
     yield errors * bool(len(named)) + outsiders
     yield (
         "These rates hold for texts like the candidates' own. Another genre, period or editor, or"

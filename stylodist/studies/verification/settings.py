@@ -19,8 +19,8 @@ class VerifySettings(ParserSettings):
         f"for one case: texts of its kind by others, as {CORPUS}", None
     )
     method: Method = Field("fusion", description="the method that answers")
-    methods: Annotated[tuple[Method, ...], BeforeValidator(listed)] = Field(
-        ",".join(get_args(Method)), validate_default=True, description="the methods to compare"
+    methods: Annotated[tuple[Method, ...], BeforeValidator(listed)] | None = Field(
+        None, description="the methods to compare (default: all; for one case, the first four)"
     )
     columns: tuple[str, str] | None = Field(None, description="the two text columns of a table")
     folds: int = Field(5, ge=2, le=20, description="the folds of the cross-validation")
@@ -30,6 +30,12 @@ class VerifySettings(ParserSettings):
     embeddings: str | None = Field(
         None, description="a sentence-transformers model, by name or folder, as a further feature"
     )
+
+    @property
+    def compared(self) -> list[str]:
+        """The method that answers, and then the others."""
+        usual = get_args(Method)[: 4 if self.train is None else None]
+        return list(dict.fromkeys([self.method, *(self.methods or usual)]))
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

@@ -60,7 +60,7 @@ class Trial:
         spans = (unwrapped(text, printed) for p in pairs for text in (p.known, p.questioned))
         texts = np.array([numbers.setdefault(s, len(numbers)) for s in spans]).reshape(-1, 2)
         names = [pairs[first // 2].place for first in np.unique(texts, return_index=True)[1]]
-        baselines = bool({"tfidf", "combined"} & {settings.method, *settings.methods})
+        baselines = bool({"tfidf", "combined"} & set(settings.compared))
         read = read_documents(runner, settings, list(numbers), names, parser, baselines)
         for pair, side in np.argwhere(read.sizes[texts] == 0)[:1]:
             raise StylodistError(
@@ -90,7 +90,7 @@ class Trial:
         jobs: list[tuple[dict[str, Any], Node]] = []
         for repeat, folds in enumerate(draws):
             evidence = task(_evidence, words, texts=self.texts, rest=(compared, same, folds))
-            for method in dict.fromkeys([settings.method, *settings.methods]):
+            for method in settings.compared:
                 for fold in np.unique(folds[: count if repeat else None]).tolist():
                     asked = np.flatnonzero(folds == fold)
                     rows: Any = {"training": np.flatnonzero(folds[:count] != fold), "asked": asked}
