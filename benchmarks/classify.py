@@ -22,9 +22,9 @@ JOB = {"target": "Pushkin", "work_column": "poem_id", "quiet": True}
 FAMILIES = {
     "words": {"token_pattern": r"[^\W\d_]+"},
     "words:1-2": {"token_pattern": r"[^\W\d_]+", "ngram_range": (1, 2)},
-    "chars:2": {"analyzer": "char", "ngram_range": (2, 2)},
-    "chars:2-3": {"analyzer": "char", "ngram_range": (2, 3)},
-    "chars:2-4": {"analyzer": "char", "ngram_range": (2, 4)},
+    "chars:2:lines": {"analyzer": "char", "ngram_range": (2, 2)},
+    "chars:2-3:lines": {"analyzer": "char", "ngram_range": (2, 3)},
+    "chars:2-4:lines": {"analyzer": "char", "ngram_range": (2, 4)},
 }
 GRIDS = {
     "linear": ["logistic", "svc"],

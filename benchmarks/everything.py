@@ -11,6 +11,7 @@ import pandas as pd
 
 import stylodist
 from benchmarks.timing import command, header, row, timed
+from stylodist.engine.processes import ONE_THREAD
 from tests.clusters import CommandCluster
 from tests.corpora import write
 
@@ -109,9 +110,11 @@ def main(data, model, only, routes):
         "Baseline",
         "Ratio",
         "Start-up",
-        "Peak GB",
     )
-    with TemporaryDirectory() as scratch, CommandCluster(folder := Path(scratch)) as cluster:
+    with (
+        TemporaryDirectory() as scratch,
+        CommandCluster(folder := Path(scratch), ONE_THREAD) as cluster,
+    ):
         made, floors = make_inputs(data, folder), {}
         for name in ("one", "two") if "cluster" in routes else ():
             cluster.worker(name)
@@ -124,7 +127,7 @@ def main(data, model, only, routes):
             words += [part for key, value in settings.items() for part in (f"--{key}", value)]
             # A first run loads each process's libraries, or compiles.
             repeats = 2 if "tiny" in size else 1
-            seconds, memory = min(command(*words) for _ in range(repeats))
+            seconds, _ = min(command(*words) for _ in range(repeats))
             others = {
                 "python": lambda name=name, size=size, settings=settings: in_python(
                     name, made[size], settings
@@ -145,4 +148,4 @@ def main(data, model, only, routes):
                 f"{k} {v}" for k, v in settings.items() if k not in ("disputed", "model", "primary")
             )
             ours = f"{seconds:.1f}", *times, f"{peer:,.1f}", f"{peer / seconds:.1f}×"
-            row(f"`{name}`", size, shown, *ours, f"{floors[name]:.1f}", f"{memory:.1f}")
+            row(f"`{name}`", size, shown, *ours, f"{floors[name]:.1f}")

@@ -3,7 +3,7 @@
 import json
 import platform
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from importlib import import_module
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import stylodist
 from stylodist.api import folders
+from stylodist.api.drawing import Render
 from stylodist.api.jobfile import NAME, read_job
 from stylodist.api.kinds import KINDS, Kind
 from stylodist.api.loading import load_result
@@ -143,6 +144,7 @@ def execute(
     *,
     spell: Callable[[str], str] = str,
     default_out: Path | None = None,
+    helpers: Sequence[Render] = (),
 ) -> Any:
     """Check everything that can be checked, run the job, and save it if there is a folder.
 
@@ -174,7 +176,7 @@ def execute(
         else Result(*parts, files=outcome.files)
     )
     if out:
-        result.save(out, settings.overwrite)
+        result._save(out, settings.overwrite, helpers)
     return result
 
 

@@ -23,6 +23,7 @@ class Kind:
     """A module with `open_inputs(settings)` and `run(settings, inputs)`."""
     report: str
     """A module with `compose(tables)`."""
+    many_figures: bool = False  # Enough to repay starting other processes to draw them.
 
 
 KINDS = {
@@ -34,6 +35,7 @@ KINDS = {
             SweepSettings,
             "stylodist.studies.sweep.run",
             "stylodist.report.sweep.text",
+            many_figures=True,
         ),
         Kind(
             "inspect",
@@ -62,6 +64,7 @@ KINDS = {
             AttributeSettings,
             "stylodist.studies.attribution.run",
             "stylodist.report.attribution.text",
+            many_figures=True,
         ),
         Kind(
             "explore",
@@ -69,6 +72,7 @@ KINDS = {
             ExploreSettings,
             "stylodist.studies.exploration.run",
             "stylodist.report.exploration.text",
+            many_figures=True,
         ),
         Kind(
             "contrast",
@@ -76,6 +80,7 @@ KINDS = {
             ContrastSettings,
             "stylodist.studies.zeta.run",
             "stylodist.report.zeta",
+            many_figures=True,
         ),
         Kind(
             "parse",
@@ -90,6 +95,7 @@ KINDS = {
             ClassifySettings,
             "stylodist.studies.classification.run",
             "stylodist.report.classification.text",
+            many_figures=True,
         ),
         Kind(
             "verify",

@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from stylodist.api import folders, jobfile, tablefiles
+from stylodist.api.drawing import Render, images_of
 from stylodist.api.kinds import Kind
 from stylodist.locations import locate
 from stylodist.report.page import Report, as_html, as_text
@@ -62,6 +63,11 @@ class Result:
 
     def save(self, folder: str | PathLike[str], overwrite: bool = False) -> Path:
         """Write the tables, figures, report.html and job.toml: all of them, or none."""
+        return self._save(folder, overwrite, ())
+
+    def _save(
+        self, folder: str | PathLike[str], overwrite: bool, helpers: Sequence[Render]
+    ) -> Path:
         folder = locate(folder)
         folders.check_folder(folder, self.record["jobs"][0], overwrite)
         with folders.drafting(folder) as draft, ThreadPoolExecutor(1) as pool:
@@ -71,7 +77,7 @@ class Result:
                 for name, batches in self.large_tables.items()
             ]
             types = {n: tablefiles.write_csv(t, draft / f"{n}.csv") for n, t in self.tables.items()}
-            images = self._images(self.report.formats)
+            images = images_of(self.report, self.report.formats, helpers)
             contents = ((name, make()) for name, make in self.files.items())
             drawn = ((f"figures/{name}", image) for name, image in images.items())
             for name, data in chain(contents, drawn):
@@ -91,20 +97,11 @@ class Result:
         """Returns what the record must say of it."""
         return {}
 
-    def _images(self, formats: Sequence[str] = ("svg",)) -> dict[str, bytes]:
-        from stylodist.report.style import as_images
-
-        return {
-            f"{name}.{kind}": image
-            for name, draw in self.report.drawings().items()
-            for kind, image in as_images(draw, formats).items()
-        }
-
     def __repr__(self) -> str:
         return as_text(self.report)
 
     def _repr_html_(self) -> str | None:
-        page = html.escape(as_html(self.report, self._images(), self.settings))
+        page = html.escape(as_html(self.report, images_of(self.report, ["svg"]), self.settings))
         return (
             f'<iframe sandbox srcdoc="{page}" width="100%" height="720" style="border: 0"></iframe>'
         )

@@ -10,19 +10,21 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import stylodist
+from stylodist.api.drawing import Render, helping
 from stylodist.api.kinds import KINDS
 from stylodist.cli.options import option, parse
 from stylodist.errors import StylodistError
 from stylodist.locations import public
 
 INTERRUPTED = 130
+DRAWERS = 4
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], cores: int = 1) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
-            _run(*parse(arguments))
+            _run(*parse(arguments), cores)
     except (StylodistError, OSError) as error:
         _say(f"error: {error}")
         return 2
@@ -39,17 +41,26 @@ def script() -> NoReturn:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
     gc.set_threshold(100_000)  # Imports make a great many objects, and none of them is garbage.
-    status = main(sys.argv[1:])
+    status = main(sys.argv[1:], min(os.cpu_count() or 1, DRAWERS))
     if status == INTERRUPTED:
         os._exit(status)  # Without waiting for running kernels.
     gc.freeze()  # Spares a last search for garbage.
     sys.exit(status)
 
 
-def _run(command: str, values: dict[str, Any]) -> None:
+def _run(command: str, values: dict[str, Any], cores: int) -> None:
     if command == "cache":
         print(stylodist.cache(**values))
         return
+    kind = KINDS.get("sweep" if command == "demo" else command)
+    wanted = (
+        kind and kind.many_figures and not values.get("dry_run") and values.get("workers") != "1"
+    )
+    with helping(kind.report if kind else "", cores - 1 if wanted else 0) as helpers:
+        _run_job(command, values, helpers)
+
+
+def _run_job(command: str, values: dict[str, Any], helpers: Sequence[Render]) -> None:
     from stylodist.api import functions
     from stylodist.corpus.demo import CREDIT
 
@@ -65,6 +76,7 @@ def _run(command: str, values: dict[str, Any]) -> None:
         *job,
         spell=lambda name: option(name) if name in values else name,
         default_out=Path(f"stylodist-{job[0].name if command == 'run' else command}"),
+        helpers=helpers,
     )
     print(result)
     if folder := getattr(result, "folder", None):

@@ -110,7 +110,7 @@ def parse_texts(
                         store.write(name(texts[number], trees), data.getvalue())
                 bar.update()
 
-        apart = runner.apart(parse)
+        apart = runner.apart(parse) if len(loads) > 2 else parse  # Processes take time to start.
         nodes = [
             task(apart, pieces=[pieces[n][p] for n, p in load], parser=parser, trees=trees)
             for load in loads

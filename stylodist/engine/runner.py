@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from stylodist.corpus.text import Text
 from stylodist.engine.graph import Node, task, tasks_of
+from stylodist.engine.processes import pool_of
 
 Receiver = Callable[[int, Any], None]
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class Runner(Protocol):
@@ -58,12 +58,15 @@ class Embedded:
     def __init__(self, workers: int | None = None) -> None:
         self.workers = workers or CPU_COUNT
         self.lasting: dict[str, Any] = {}
+        self.pool: Any = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        pass
+        if self.pool:
+            self.pool.shutdown(kill_workers=True)
+            self.pool = None
 
     def keep(self, nodes: Sequence[Node]) -> None:
         for node, value in zip(nodes, gather(self, *nodes), strict=True):
@@ -79,15 +82,12 @@ class Embedded:
             threaded.get(tasks, [end.key for end in ends], num_workers=self.workers)
 
     def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """In processes that, unlike the standard library's, do not run the user's script again."""
         if self.workers == 1:
             return function
+        pool = self.pool = self.pool or pool_of(self.workers)
 
         @wraps(function)
         def elsewhere(*arguments: Any, **keywords: Any) -> Any:
-            from loky import get_reusable_executor
-
-            pool = get_reusable_executor(self.workers, env=ONE_THREAD)
             return pool.submit(function, *arguments, **keywords).result()
 
         return elsewhere

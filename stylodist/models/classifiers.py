@@ -35,6 +35,24 @@ class Problem:
         sizes = np.bincount(self.y)
         return np.asarray(len(self.y) / (np.count_nonzero(sizes) * sizes[self.y]))
 
+    @cached_property
+    def row_space(self) -> tuple[Callable[[Any], Any], Callable[[np.ndarray], np.ndarray]]:
+        """For linear models: a map of inputs to fewer columns, and one of weights back again.
+
+        Their weights lie in the span of the rows, so with few rows a basis of that loses nothing.
+        """
+        rows, width = self.x.shape
+        if rows > min(width / 2, 4000) or rows**2 > 2 * self.x.nnz + self.classes * width:
+            return lambda x: x, lambda weights: weights
+        values, vectors = np.linalg.eigh(own := products(self.x, self.x))
+        kept = values > 1e-6 * max(values[-1], 1e-6)
+        kept[-1] = True
+        basis = vectors[:, kept] / np.sqrt(np.maximum(values[kept], 1e-12))
+        return (
+            lambda x: (own if x is self.x else products(x, self.x)) @ basis,
+            lambda weights: weights @ basis.T @ self.x,
+        )
+
     def take(self, rows: np.ndarray) -> "Problem":
         return replace(self, x=self.x[rows], y=self.y[rows], groups=self.groups[rows])
 
@@ -100,7 +118,7 @@ def _fitted(
 ) -> Scorer:
     if convert is None:
         linear = type(model).__name__ in ("LogisticRegression", "LinearSVC")
-        convert = (lambda x: x) if linear else dense
+        convert = problem.row_space[0] if linear else dense
     model.fit(convert(problem.x), problem.y, sample_weight=problem.weights if weighted else None)
     present = np.unique(problem.y)
 

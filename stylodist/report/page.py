@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 if TYPE_CHECKING:
     from stylodist.report.style import Figure
 
@@ -48,6 +46,8 @@ class Report:
 
 def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str, Any]) -> str:
     """Figures go in as images, in which no text can act as markup."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     environment = Environment(
         loader=PackageLoader("stylodist.report", "."), autoescape=True, undefined=StrictUndefined
     )

@@ -1,11 +1,14 @@
+import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import stylodist
 from stylodist.cli.main import main
+from tests.clusters import wait_for
 from tests.corpora import invented, write
 
 SMALL = ["--lengths", "300", "--mfw", "20,50"]
@@ -158,3 +161,24 @@ def test_ctrl_c_leaves_no_result(addresses, tmp_path):
     assert b"interrupted" in shown
     assert b"Traceback" not in shown
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_ends_the_parsing_processes_quietly(data, udpipe, tmp_path):
+    poems = data("verse") / "poems_lemmas.jsonl"
+    command = [
+        sys.executable,
+        "-m",
+        "stylodist",
+        "parse",
+        poems,
+        "--model",
+        udpipe,
+        "--workers",
+        "2",
+    ]
+    job = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True)
+    wait_for(lambda: any(Path(os.environ["STYLODIST_CACHE"]).rglob("*.entry")))
+    os.killpg(job.pid, signal.SIGINT)
+    said = job.communicate(timeout=15)[1].decode()  # It ends when every process has let go of it.
+    assert job.returncode == 130 and "interrupted" in said
+    assert "Traceback" not in said and "Warning" not in said

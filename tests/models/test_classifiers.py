@@ -60,6 +60,20 @@ def test_every_model_learns_unequal_classes(name, labels):
     assert min((answers[test.y == label] == label).mean() for label in labels) > 0.7
 
 
+def test_the_row_space_changes_no_answer():
+    problem = problem_of(np.arange(12) % 3, width=200)
+    (reduce, restore), other = problem.row_space, problem_of(np.arange(9) % 3, 200, 1).x
+    full, small = (
+        classifiers.logistic(problem).set_params(tol=1e-9).fit(x, problem.y)
+        for x in (problem.x, reduce(problem.x))
+    )
+    assert small.coef_.shape == (3, 12)
+    np.testing.assert_allclose(restore(small.coef_), full.coef_, atol=1e-4)
+    np.testing.assert_allclose(
+        small.predict_proba(reduce(other)), full.predict_proba(other), atol=1e-4
+    )
+
+
 def test_products():
     a, b = (sparse.random_array((n, 50), density=0.04, rng=n, format="csr") for n in (20, 60))
     np.testing.assert_allclose(classifiers.products(a, b), (a @ b.T).toarray(), atol=1e-6)

@@ -98,8 +98,9 @@ def _answers(
     order: np.ndarray | None,
     maps: bool,
 ) -> Answers:
-    # Training is stopped early on purpose. A worker's filters are its own, so it is said here.
-    warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
+    # Said here, since a worker's filters are its own. Both are on purpose: an early stop, and as
+    # few as one text for an author.
+    warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum|The number of unique classes")
     whole, columns = _problem(parts, None if model == "cnn" else most, labels)
     if order is not None:
         cells = np.full(121, -1)

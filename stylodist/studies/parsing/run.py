@@ -67,10 +67,9 @@ def run(settings: ParseSettings, inputs: Inputs) -> Outcome | Plan:
         cached=~new,
         file=[f"conllu/{name}.conllu" for name in names],
     )
-    tags = pa.concat_tables(parses).group_by("upos").aggregate([([], "count_all")]).to_pandas()
-    tables["tags"] = tags.set_axis(["upos", "tokens"], axis=1).sort_values(
-        "upos", ignore_index=True
-    )
+    tags = pa.concat_tables(parses)["upos"].value_counts().flatten()
+    tags = pa.table(tags, ["upos", "tokens"]).to_pandas()
+    tables["tags"] = tags.sort_values("upos", ignore_index=True)
     tables["sample"] = sample_sentence(texts, parses)
     files: dict[str, Callable[[], bytes]] = {
         file: partial(_conllu, words, name)

@@ -1,0 +1,15 @@
+"""Helper processes. Unlike the standard library's, they do not run the user's script again."""
+
+import signal
+from typing import Any
+
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+IDLE_SECONDS = 20  # Then a helper ends, so that none outlives a job that was killed.
+
+
+def pool_of(count: int) -> Any:
+    """Ctrl-C is for the job to answer, so the helpers ignore it."""
+    from loky import ProcessPoolExecutor
+
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    return ProcessPoolExecutor(count, timeout=IDLE_SECONDS, env=ONE_THREAD, **deaf)
