@@ -17,6 +17,7 @@ import stylodist
 from benchmarks.timing import header, row, timed
 from stylodist.models import classifiers
 from stylodist.models.names import MODELS
+from stylodist.models.problem import Problem
 
 JOB = {"target": "Pushkin", "work_column": "poem_id", "quiet": True}
 FAMILIES = {
@@ -28,7 +29,7 @@ FAMILIES = {
 }
 GRIDS = {
     "linear": ["logistic", "svc"],
-    "others": ["extra-trees", "random-forest", "adaboost", "gradient-boosting", "mlp"],
+    "others": ["random-forest", "gradient-boosting", "mlp"],
 }
 
 
@@ -62,7 +63,7 @@ def accuracy(table):
 def pipelines(table, models):
     y, aucs = (table.author == "Pushkin").to_numpy(int), []
     folds = list(StratifiedGroupKFold(5, shuffle=True, random_state=0).split(y, y, table.poem_id))
-    problem = classifiers.Problem(None, y, None, 2, 0, ())
+    problem = Problem(None, y, None, 2, 0, ())
     for options in FAMILIES.values():
         for name in models:
             model = (

@@ -32,6 +32,6 @@ def reason(error: OSError) -> str:
 def require(package: str, extra: str, purpose: str) -> None:
     if not find_spec(package):
         raise StylodistError(
-            f"{purpose} needs the package {package}. In stylodist's folder, run:"
-            f' pip install ".[{extra}]"'
+            f"{purpose} needs the package {package}. Install it with:"
+            f' python -m pip install "stylodist[{extra}]"'
         )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from stylodist.engine.processes import pool_of
+from stylodist.engine.processes import close, pool_of
 from stylodist.report.page import Report
 
 Render = Callable[..., dict[str, bytes]]
@@ -24,7 +24,7 @@ def helping(module: str, count: int) -> Iterator[list[Render]]:
     try:
         yield [lambda *figure: pool.submit(_render, *figure).result()] * count
     finally:
-        pool.shutdown(kill_workers=True)
+        close(pool)
 
 
 def images_of(

@@ -15,6 +15,7 @@ from stylodist.jit import kernel
 MARKS = (".", ",", ";", ":", "!", "?", "!..", "?..", "…", "....", "—")
 SENTENCE_MARKS = (*MARKS[:-1], *"·।॥。、，！？：；،؛؟։")
 CLASSES = ("ADJ", "ADP", "ADV", "AUX", "CONJ", "DET", "NOUN", "NUM", "PART", "PRON", "VERB")
+TRANSITIONS = tuple(map(" ".join, product(CLASSES, CLASSES)))
 VERSE = ("metre", "feet", "stanza")
 _CLASS_OF = {"CCONJ": "CONJ", "SCONJ": "CONJ", "PROPN": "NOUN"}
 _FUNCTION_TAGS = ("ADP", "CCONJ", "SCONJ", "CONJ", "INTJ", "PART")
@@ -47,7 +48,7 @@ def grams_of(stream: Stream, family: Family, named: bool = False) -> Grams:
     layer = layer_of(stream, family)
     if family.unit == "transitions":
         ids = layer.ids * len(CLASSES) + np.roll(layer.ids, -1)
-        names = _strings(map(" ".join, product(CLASSES, CLASSES)))
+        names = _strings(TRANSITIONS)
         return Grams(ids[None], np.array([2]), len(names), layer.places, names)
     if not family.spelt:
         return _runs(layer, family, " ", named)._replace(rates=family.unit == "punctuation")

@@ -13,3 +13,10 @@ def pool_of(count: int) -> Any:
 
     deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
     return ProcessPoolExecutor(count, timeout=IDLE_SECONDS, env=ONE_THREAD, **deaf)
+
+
+def close(pool: Any) -> None:
+    feeder = getattr(getattr(pool, "_call_queue", None), "_thread", None)
+    pool.shutdown(kill_workers=True)
+    if feeder:  # If Python ends while that thread frees its locks, loky warns of a leak.
+        feeder.join(1)

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from stylodist.corpus.text import Text
 from stylodist.engine.graph import Node, task, tasks_of
-from stylodist.engine.processes import pool_of
+from stylodist.engine.processes import close, pool_of
 
 Receiver = Callable[[int, Any], None]
 
@@ -65,7 +65,7 @@ class Embedded:
 
     def __exit__(self, *failure: object) -> None:
         if self.pool:
-            self.pool.shutdown(kill_workers=True)
+            close(self.pool)
             self.pool = None
 
     def keep(self, nodes: Sequence[Node]) -> None:

@@ -1,69 +1,20 @@
 """The classifiers. Every class weighs the same, and all tuning holds out whole groups."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from stylodist.models.folds import assign_folds, groups_per_label
+from stylodist.models.problem import Problem, Scorer, dense, products
 from stylodist.models.scores import mean_auc
 
-INNER_FOLDS = 3
 MOST_KERNEL_ROWS = 20_000  # A kernel matrix of 3 GB.
 HIDDEN = ((64, 16), (128, 64))  # The two hidden layers that `mlp-tuned` tries.
 
-Scorer = Callable[[Any], np.ndarray]
-"""From inputs to rows × classes. The highest score is the answer."""
-Fit = Callable[["Problem"], Scorer]
-
-
-@dataclass(frozen=True)
-class Problem:
-    x: Any  # A CSR array.
-    y: np.ndarray
-    groups: np.ndarray
-    classes: int  # Some may be absent here.
-    seed: int
-    widths: Sequence[int]  # Of the families, which lie side by side.
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        sizes = np.bincount(self.y)
-        return np.asarray(len(self.y) / (np.count_nonzero(sizes) * sizes[self.y]))
-
-    @cached_property
-    def row_space(self) -> tuple[Callable[[Any], Any], Callable[[np.ndarray], np.ndarray]]:
-        """For linear models: a map of inputs to fewer columns, and one of weights back again.
-
-        Their weights lie in the span of the rows, so with few rows a basis of that loses nothing.
-        """
-        rows, width = self.x.shape
-        if rows > min(width / 2, 4000) or rows**2 > 2 * self.x.nnz + self.classes * width:
-            return lambda x: x, lambda weights: weights
-        values, vectors = np.linalg.eigh(own := products(self.x, self.x))
-        kept = values > 1e-6 * max(values[-1], 1e-6)
-        kept[-1] = True
-        basis = vectors[:, kept] / np.sqrt(np.maximum(values[kept], 1e-12))
-        return (
-            lambda x: (own if x is self.x else products(x, self.x)) @ basis,
-            lambda weights: weights @ basis.T @ self.x,
-        )
-
-    def take(self, rows: np.ndarray) -> "Problem":
-        return replace(self, x=self.x[rows], y=self.y[rows], groups=self.groups[rows])
-
-    def splits(self, count: int = INNER_FOLDS) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Training and held-out rows, where both have two classes."""
-        count = min(count, groups_per_label(self.y, self.groups, self.classes).max())
-        folds = assign_folds(self.y, self.groups, count, self.seed + 1)
-        for fold in range(count):
-            sides = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            if all(len(np.unique(self.y[side])) > 1 for side in sides):
-                yield sides
+Fit = Callable[[Problem], Scorer]
 
 
 def fit(name: str, problem: Problem) -> Scorer:
@@ -88,10 +39,6 @@ def catboost(problem: Problem) -> Any:
         rsm=min(1, 300 / problem.x.shape[1]), random_seed=problem.seed % 2**31,
         thread_count=1, verbose=False, allow_writing_files=False,
     )  # fmt: skip
-
-
-def dense(x: Any) -> np.ndarray:
-    return np.asarray(x.astype(np.float32).toarray())
 
 
 def estimator(name: str, problem: Problem) -> Any:
@@ -168,14 +115,6 @@ def _rbf(problem: Problem) -> Scorer:
     return _fitted(SVC(C=3, kernel="precomputed"), problem, kernel)
 
 
-def products(a: Any, b: Any) -> np.ndarray:
-    """a · bᵀ for CSR arrays: BLAS for the common features, and a sparse product for the rare."""
-    common = np.bincount(b.indices, minlength=b.shape[1]) > 0.03 * b.shape[0]
-    left, right = (dense(side[:, np.flatnonzero(common)]) for side in (a, b))
-    rare = np.flatnonzero(~common)
-    return np.asarray(left @ right.T + (a[:, rare] @ b[:, rare].T).toarray())
-
-
 def _forest(name: str, problem: Problem) -> Scorer:
     """Deep trees vote in the classes' own proportions whatever the weights, so that is undone."""
     score = _fitted(estimator(name, problem), problem, weighted=False)
@@ -230,18 +169,12 @@ def _ensemble(problem: Problem) -> Scorer:
         [fit_members(problem.take(rest))(problem.x[held]) for rest, held in splits]
     )
     # One weight for each member, whatever the class, so that few rows are enough to learn it.
-    right = problem.y[np.concatenate([held for _, held in splits]), None] == np.arange(
-        problem.classes
-    )
+    truth = problem.y[np.concatenate([held for _, held in splits])]
+    right = truth[:, None] == np.arange(problem.classes)
     size = scores.std(axis=(0, 1)) + 1e-12
-    stacked = replace(
-        problem,
-        x=sparse.csr_array((scores / size).reshape(right.size, -1)),
-        y=right.ravel().astype(int),
-        classes=2,
-    )
-    mixing = logistic(stacked, 0.1).fit(stacked.x, stacked.y).coef_[0] / size
-    middle = _middle(scores @ mixing, right.argmax(axis=1))
+    stacked = logistic(replace(problem, classes=2), 0.1)
+    mixing = stacked.fit((scores / size).reshape(right.size, -1), right.ravel()).coef_[0] / size
+    middle = _middle(scores @ mixing, truth)
     return lambda x: whole(x) @ mixing - middle
 
 

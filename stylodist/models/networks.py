@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from stylodist.models.classifiers import Problem, Scorer, dense
+from stylodist.models.problem import Problem, Scorer, dense
 
 SIDE = 11  # Of the matrix of transitions.
 BATCH, STEPS, CHECKS = 32, 1500, 100

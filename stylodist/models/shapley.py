@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from stylodist.models.classifiers import Problem, catboost, dense, logistic
+from stylodist.models.classifiers import catboost, logistic
+from stylodist.models.problem import Problem, dense
 
 
 def top_shap_values(

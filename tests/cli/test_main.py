@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
@@ -182,3 +183,20 @@ def test_ctrl_c_ends_the_parsing_processes_quietly(data, udpipe, tmp_path):
     said = job.communicate(timeout=15)[1].decode()  # It ends when every process has let go of it.
     assert job.returncode == 130 and "interrupted" in said
     assert "Traceback" not in said and "Warning" not in said
+
+
+@pytest.mark.parametrize(
+    ("words", "extra"),
+    [
+        (["classify", "--models", "dense"], "networks"),
+        (["classify", "--models", "catboost"], "catboost"),
+        (["parse", "--verse"], "verse"),
+        (["parse", "--model", "de_core_news_sm"], "spacy"),
+        (["verify", "--embeddings", "x"], "embeddings"),
+    ],
+)
+def test_a_missing_extra_gives_its_command(corpus, monkeypatch, capsys, words, extra):
+    monkeypatch.setattr("stylodist.errors.find_spec", lambda _: None)
+    assert main([words[0], str(corpus), *words[1:], "--out", str(corpus.parent / "out")]) == 2
+    assert f'pip install "stylodist[{extra}]"' in capsys.readouterr().err
+    assert extra in metadata("stylodist").get_all("Provides-Extra")

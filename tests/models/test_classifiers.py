@@ -12,6 +12,7 @@ from stylodist.block import Counts
 from stylodist.counting.notation import Family
 from stylodist.models import classifiers, inputs, scores
 from stylodist.models.names import MODELS, NETWORKS
+from stylodist.models.problem import Problem, products
 from stylodist.models.shapley import top_shap_values
 from tests.conftest import needs
 
@@ -19,7 +20,7 @@ from tests.conftest import needs
 def problem_of(y, width=6, seed=0, classes=None):
     x = np.random.default_rng(seed).normal(0, 0.1, (len(y), width)) + 0.3 * np.eye(width)[y]
     x = sparse.csr_array(x * (abs(x) > 0.03))
-    return classifiers.Problem(x, y, np.arange(len(y)), classes or y.max() + 1, 0, [2, width - 2])
+    return Problem(x, y, np.arange(len(y)), classes or y.max() + 1, 0, [2, width - 2])
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), *[st.integers(0, 3)] * 3), max_size=20))
@@ -76,7 +77,7 @@ def test_the_row_space_changes_no_answer():
 
 def test_products():
     a, b = (sparse.random_array((n, 50), density=0.04, rng=n, format="csr") for n in (20, 60))
-    np.testing.assert_allclose(classifiers.products(a, b), (a @ b.T).toarray(), atol=1e-6)
+    np.testing.assert_allclose(products(a, b), (a @ b.T).toarray(), atol=1e-6)
 
 
 def test_linear_shap_values_are_shapleys():

@@ -173,3 +173,13 @@ def test_tags_and_embeddings_are_further_features(train, udpipe, embedder):
     ]
     assert all(run.scores.auc[0] > 0.8 for run in runs)
     assert len({tuple(run.held_out.score) for run in runs}) == 3
+
+
+def test_two_texts_in_another_language_are_not_called_alike(library):
+    known, questioned = (
+        {"x": library[name].translate(str.maketrans("aeiou", "αειου"))} for name in ("A_0", "B_0")
+    )
+    others = {name: text for name, text in library.items() if name[0] not in "AB"}
+    result = stylodist.verify(known=known, questioned=questioned, reference=others, **QUICK)
+    assert result.verdict.log10_lr[0] == 0 and "foreign" in set(result.findings.kind)
+    assert "no evidence" in result.report.headline

@@ -69,7 +69,7 @@ def open_card() -> Card:
         import cupy
     except ImportError:
         raise StylodistError(
-            'CuPy is not installed. In stylodist\'s folder, run: pip install ".[gpu]"'
+            'CuPy is not installed. Install it with: python -m pip install "stylodist[gpu]"'
         ) from None
     try:
         ones = cupy.ones((2, 2))

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from stylodist.block import Counts, inverse_frequencies
-from stylodist.models.classifiers import products
 from stylodist.models.folds import top_columns
+from stylodist.models.problem import products
 from stylodist.models.verification.documents import Against
 
 COMPONENTS, REGISTERS = 30, 2

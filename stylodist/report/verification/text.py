@@ -79,6 +79,9 @@ def _case(case: Any, held_out: pd.DataFrame, trust: str) -> tuple[str, list[str]
         return "Inconclusive: the two share text.", [
             "Remove the shared passages, and run it again."
         ]
+    if case.log10_lr == 0:
+        why = "The reference cannot tell authors apart at this length, or is unlike the case."
+        return "Inconclusive: there is no evidence either way.", [f"{why} See the notes.", trust]
     same, times = case.log10_lr > 0, 10 ** abs(case.log10_lr)
     sides = "the known author wrote it", "someone like the reference authors did"
     if not same:

@@ -26,7 +26,7 @@ from stylodist.studies.attribution.settings import MODEL_FEATURES, AttributeSett
 from stylodist.studies.attribution.simulation import FOLDS, methods_of
 from stylodist.studies.job import Outcome, Part, joined_parts
 from stylodist.studies.layout import Layout, check_two_authors
-from stylodist.studies.plan import Plan
+from stylodist.studies.plan import Plan, check_results_fit
 from stylodist.studies.recipe import (
     Recipe,
     corpus_of,
@@ -79,8 +79,11 @@ def run(settings: AttributeSettings, inputs: Inputs) -> Outcome | Plan:
         cases, refused = _cases(layout, asked.sizes, copies, settings.length)
         if not cases:
             raise StylodistError(listing((f"{ids[t]}: {why}" for t, why in refused.items()), 3))
+        plan = _plan(settings, layout, cases, runner.capacity()[0])
+        check_results_fit(plan.result_memory)
+        plan.check(runner, settings.out)
         if settings.dry_run:
-            return _plan(settings, layout, cases, runner.capacity()[0])
+            return plan
         fits = fit_families(runner, known, recipe.families, recipe.selection)
         counted = {part.family: part for part, _ in fits}
         for_model, for_measures = (

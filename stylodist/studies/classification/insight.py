@@ -10,6 +10,7 @@ import pyarrow as pa
 from stylodist.block import Counts
 from stylodist.counting.notation import Family, parse_families
 from stylodist.engine.progress import gather_showing
+from stylodist.engine.runner import gather
 from stylodist.models.folds import assign_folds, sum_rows
 from stylodist.studies.classification import tables
 from stylodist.studies.classification.rows import Subset
@@ -32,7 +33,6 @@ def insights(
     trials: Trials,
     subset: Subset,
     best: tuple[str, str],
-    tokens: Mapping[Family, pa.Array],
     labels: pd.DataFrame,
 ) -> Iterator[Part]:
     settings, target = trials.settings, bool(trials.settings.target)
@@ -55,7 +55,7 @@ def insights(
     for features in explained:
         found: Explanation = next(results)
         about = {"features": features, "model": explainer}
-        yield "shap", _shap(found, parse_families(features), tokens, labels).assign(**about)
+        yield "shap", _shap(found, parse_families(features), trials.tokens, labels).assign(**about)
         yield (
             "maps",
             tables.mapped(labels, found.rows, found.points, "features").assign(
@@ -75,9 +75,13 @@ def insights(
         scores = tables.classification_scores(subset.y[split.test], answers.scores, target)
         row = {"share": EIGHTHS[number % len(EIGHTHS)] / 8, "texts": len(split.training), **scores}
         yield "learning", pd.DataFrame([row | {"training_accuracy": answers.training_accuracy}])
+    for family in (Family(unit) for unit in TAGS if Family(unit) in trials.counts):
+        counts = gather(trials.runner, trials.counts[family])[0].take(subset.rows)
+        shares = _tag_shares(counts, trials.tokens[family], labels.iloc[subset.rows])
+        yield family.unit.replace("-", "_"), shares
 
 
-def tag_shares(counts: Counts, tokens: pa.Array, labels: pd.DataFrame) -> pd.DataFrame:
+def _tag_shares(counts: Counts, tokens: pa.Array, labels: pd.DataFrame) -> pd.DataFrame:
     """Each author's mean share of each word class or transition, and its sd among their texts."""
     authors, names = labels.author.factorize(sort=True)
     shares, sizes = counts.frequencies().toarray(), np.bincount(authors)[:, None]

@@ -1,15 +1,21 @@
 """Which texts are classified, which are set aside, and their folds."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from stylodist.audit.findings import Finding
 from stylodist.corpus.labels import clean
-from stylodist.corpus.text import Corpus, Text
+from stylodist.corpus.text import Corpus, Text, read
 from stylodist.counting.fragments import Fragments
+from stylodist.counting.typography import plain
+from stylodist.engine.graph import task
+from stylodist.engine.reading import batches_of
+from stylodist.engine.runner import Runner, gather
 from stylodist.errors import StylodistError, listing, unknown_name
 from stylodist.models.folds import assign_folds, groups_per_label
 from stylodist.studies.classification.settings import ClassifySettings
@@ -19,6 +25,7 @@ from stylodist.studies.recipe import corpus_of, outside_corpus, without
 
 OUTSIDE = "test/"  # Before the ids of the outside corpus, which may repeat the corpus's own.
 REST = "the rest"
+_FILLED = re.compile(r"([^\W\d_]).*")
 
 
 class Split(NamedTuple):
@@ -62,15 +69,37 @@ def open_texts(settings: ClassifySettings) -> tuple[Corpus, np.ndarray]:
     return whole, np.r_[aside[kept], np.ones(len(others), bool)]
 
 
-def subset_of(
+def line_counts(runner: Runner, texts: Sequence[Text]) -> np.ndarray:
+    """Each text's lines that have a letter, and its characters."""
+    batches = batches_of(runner.readable(texts))
+    return np.concatenate(gather(runner, *(task(_line_counts, texts=batch) for batch in batches)))
+
+
+def _line_counts(texts: Sequence[Text]) -> np.ndarray:
+    contents = (plain(read(text)[0]) for text in texts)
+    return np.array([(len(_FILLED.findall(content)), len(content)) for content in contents])
+
+
+def subsets_of(
+    settings: ClassifySettings, texts: pd.DataFrame, layout: Layout, fragments: Fragments
+) -> tuple[list[Subset], list[Finding]]:
+    made = [_subset(settings, texts, layout, fragments, lines) for lines in settings.min_lines]
+    found = list(dict.fromkeys(finding for _, own in made for finding in own))
+    if len(short := texts.text[(texts.words > 0) & (texts.words < (settings.length or 0))]):
+        message = f"Left out, being shorter than {settings.length:,} words: {listing(short)}."
+        found.append(Finding("short-text", message))
+    return [subset for subset, _ in made], found
+
+
+def _subset(
     settings: ClassifySettings,
-    texts: Sequence[Text],
+    texts: pd.DataFrame,
     layout: Layout,
     fragments: Fragments,
-    aside: np.ndarray,
-    long_enough: np.ndarray,
     min_lines: int,
 ) -> tuple[Subset, list[Finding]]:
+    long_enough = ((texts.lines >= min_lines) & (texts.words >= settings.min_words)).to_numpy()
+    aside = texts.outside.to_numpy()
     names, found = np.array(layout.names), []
     authors, groups = layout.authors[fragments.texts], layout.groups[fragments.texts]
     passing, testing = long_enough[fragments.texts], aside[fragments.texts]
@@ -112,7 +141,7 @@ def subset_of(
         if shared.all():
             raise StylodistError("test: every text of the corpus shares text with an outside one.")
         if shared.any():
-            copies = listing((texts[t].id for t in np.unique(fragments.texts[rows[shared]])), 20)
+            copies = listing(texts.text[np.unique(fragments.texts[rows[shared]])], 20)
             message = (
                 f"Not trained on for the outside test, which shares their text or work: {copies}."
             )

@@ -1,6 +1,5 @@
 """`classify`, from a corpus to its tables."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
@@ -8,23 +7,26 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from stylodist.audit.findings import Finding
-from stylodist.corpus.text import Corpus, Text, read
-from stylodist.counting.families import CLASSES
+from stylodist.corpus.text import Corpus
 from stylodist.counting.fragments import Fragments, cut
-from stylodist.counting.notation import Family, parse_families
-from stylodist.counting.typography import plain
+from stylodist.counting.notation import parse_families
+from stylodist.counting.vocabulary import Selection
 from stylodist.engine.annotating import parse_texts
 from stylodist.engine.auditing import audit
 from stylodist.engine.features import fit_families
-from stylodist.engine.graph import task
 from stylodist.engine.progress import gather_showing
-from stylodist.engine.reading import batches_of
-from stylodist.engine.runner import choose_runner, gather
-from stylodist.errors import StylodistError, listing, require
+from stylodist.engine.reading import Tokenised
+from stylodist.engine.runner import Runner, choose_runner
+from stylodist.errors import StylodistError, require
 from stylodist.models.names import MODELS
 from stylodist.studies.classification import insight, tables
-from stylodist.studies.classification.rows import OUTSIDE, Subset, open_texts, subset_of
+from stylodist.studies.classification.rows import (
+    OUTSIDE,
+    Subset,
+    line_counts,
+    open_texts,
+    subsets_of,
+)
 from stylodist.studies.classification.settings import ClassifySettings
 from stylodist.studies.classification.trials import Trials
 from stylodist.studies.job import Outcome, Part, joined_parts
@@ -34,7 +36,6 @@ from stylodist.studies.plan import Plan
 from stylodist.studies.recipe import Recipe, findings_table, texts_table
 
 FIT_SECONDS = 3e-6  # For a word of text, in one fit of a middling model.
-_FILLED = re.compile(r"([^\W\d_]).*")
 
 
 class Inputs(NamedTuple):
@@ -81,47 +82,19 @@ def run(settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
                 rows, fits, 1e8 + 200 * words, 1e7, 5e6, FIT_SECONDS * words * fits, threads
             )
         groups, found = audit(runner, corpus, tokenised)
-        batches = batches_of(runner.readable(corpus.texts))
-        shapes = np.concatenate(gather(runner, *(task(_shapes, texts=batch) for batch in batches)))
+        shapes = line_counts(runner, corpus.texts)
         texts = texts_table(corpus, tokenised, groups)
         texts = texts.assign(lines=shapes[:, 0], characters=shapes[:, 1], outside=aside)
-        layout, subsets = Layout.of(corpus.texts, groups, sizes), []
-        for lines in settings.min_lines:
-            passing = (shapes[:, 0] >= lines) & (sizes >= settings.min_words)
-            subset, noticed = subset_of(
-                settings, corpus.texts, layout, fragments, aside, passing, lines
-            )
-            subsets.append(subset)
-            found = list(dict.fromkeys([*noticed, *found]))
-        if len(short := texts.text[(sizes > 0) & (sizes < (settings.length or 0))]):
-            message = f"Left out, being shorter than {settings.length:,} words: {listing(short)}."
-            found.append(Finding("short-text", message))
-
-        counted = [c for c, _ in fit_families(runner, tokenised, recipe.families, recipe.selection)]
-        counts = {part.family: part.counts(fragments) for part in counted}
-        tokens = {part.family: part.tokens for part in counted}
-        runner.keep(list(counts.values()))
-        cells = {" ".join(pair): place for place, pair in enumerate(product(CLASSES, CLASSES))}
-        places = {
-            f: np.array([cells[t] for t in own.to_pylist()])
-            for f, own in tokens.items()
-            if f.unit == "transitions"
-        }
-        trials = Trials(runner, settings, counts, places)
+        layout = Layout.of(corpus.texts, groups, sizes)
+        subsets, noticed = subsets_of(settings, texts, layout, fragments)
+        trials = _trials(runner, settings, recipe, tokenised, fragments)
         labels = texts.loc[fragments.texts, ["text", "author"]].assign(start=fragments.starts)
-        labels["text"] = labels.text.mask(
-            aside[fragments.texts], labels.text.str.removeprefix(OUTSIDE)
-        )
+        own_names = labels.text.str.removeprefix(OUTSIDE)
+        labels["text"] = labels.text.mask(aside[fragments.texts], own_names)
         parts = [part for subset in subsets for part in _subset(trials, subset, grid, labels)]
         first = next(rows for name, rows in parts if name == "leaders").iloc[0]
         if not settings.brief:
-            parts += insight.insights(
-                trials, subsets[0], (first.features, first.model), tokens, labels
-            )
-            for family in counts.keys() & set(map(Family, insight.TAGS)):
-                own = gather(runner, counts[family])[0].take(subsets[0].rows)
-                shares = insight.tag_shares(own, tokens[family], labels.iloc[subsets[0].rows])
-                parts.append((family.unit.replace("-", "_"), shares))
+            parts += insight.insights(trials, subsets[0], (first.features, first.model), labels)
         if any(family.needs == "trees" for family in recipe.families):
             some, printed = corpus.texts[:5], recipe.tokenizer.printed
             parses, _ = parse_texts(runner, some, recipe.parser, True, printed, True)
@@ -139,7 +112,7 @@ def run(settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
         "texts": texts.assign(
             used=np.isin(np.arange(len(texts)), fragments.texts[subsets[0].rows])
         ),
-        "findings": findings_table(found),
+        "findings": findings_table([*noticed, *found]),
     }
     return Outcome(settings, results)
 
@@ -177,7 +150,23 @@ def _subset(
     yield "composition", composition.reset_index().assign(min_lines=lines)
 
 
-def _shapes(texts: Sequence[Text]) -> np.ndarray:
-    """Each text's lines that have a letter, and its characters."""
-    contents = (plain(read(text)[0]) for text in texts)
-    return np.array([(len(_FILLED.findall(content)), len(content)) for content in contents])
+def _trials(
+    runner: Runner,
+    settings: ClassifySettings,
+    recipe: Recipe,
+    tokenised: Tokenised,
+    fragments: Fragments,
+) -> Trials:
+    """Culling and the like are for the user's own families, not for the report's."""
+    asked = {family for names in settings.features for family in parse_families(names)}
+    fits = [
+        *fit_families(
+            runner, tokenised, [f for f in recipe.families if f in asked], recipe.selection
+        ),
+        *fit_families(
+            runner, tokenised, [f for f in recipe.families if f not in asked], Selection()
+        ),
+    ]
+    counts = {part.family: part.counts(fragments) for part, _ in fits}
+    runner.keep(list(counts.values()))
+    return Trials(runner, settings, counts, {part.family: part.tokens for part, _ in fits})

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from stylodist.counting.families import TRANSITIONS
 from stylodist.counting.notation import Family, parse_families
 from stylodist.engine.graph import Node, task
 from stylodist.engine.runner import Runner
 from stylodist.models import classifiers
-from stylodist.models.classifiers import Problem
 from stylodist.models.inputs import Scaled, joined, scale
 from stylodist.models.maps import classical_mds
 from stylodist.models.names import MODELS, NETWORKS
+from stylodist.models.problem import Problem, products
 from stylodist.models.shapley import top_shap_values
 from stylodist.studies.classification.rows import Split, Subset
 from stylodist.studies.classification.settings import ClassifySettings
@@ -44,13 +46,17 @@ class Trials:
     runner: Runner
     settings: ClassifySettings
     counts: Mapping[Family, Node]
-    places: Mapping[Family, np.ndarray]  # For the transitions: each one's cell in their matrix.
+    tokens: Mapping[Family, pa.Array]
     scaled: dict[tuple[Family, bytes], Node] = field(default_factory=dict)
 
     def answers(
         self, subset: Subset, split: Split, features: str, model: str, maps: bool = False
     ) -> Node:
-        order = self.places.get(Family("transitions")) if model == "cnn" else None
+        order = None
+        if model == "cnn":  # Each feature's cell in the matrix.
+            order = np.array(
+                [TRANSITIONS.index(t) for t in self.tokens[Family(features)].to_pylist()]
+            )
         return task(
             self.runner.apart(_answers) if model in NETWORKS else _answers,
             self._parts(features, split.training),
@@ -103,9 +109,9 @@ def _answers(
     warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum|The number of unique classes")
     whole, columns = _problem(parts, None if model == "cnn" else most, labels)
     if order is not None:
-        cells = np.full(121, -1)
+        cells = np.full(len(TRANSITIONS), -1)
         cells[order[columns[0]]] = np.arange(len(columns[0]))
-        whole = Problem((whole.x[:, cells] * (cells >= 0)).tocsr(), *labels, widths=[121])  # type: ignore[misc]
+        whole = Problem((whole.x[:, cells] * (cells >= 0)).tocsr(), *labels, widths=[len(cells)])  # type: ignore[misc]
     training, history, points = whole.take(split.training), None, {}
     if model in NETWORKS:
         from stylodist.models.networks import fit_network
@@ -117,7 +123,7 @@ def _answers(
         score, history = fit_network(model, training, validation, epochs)
         for side, rows in (("training", split.training), ("test", split.test)) if maps else ():
             x = whole.x[drawn := spaced(rows)]
-            points[f"{side} features"] = np.c_[drawn, _map(classifiers.products(x, x))]
+            points[f"{side} features"] = np.c_[drawn, _map(products(x, x))]
             points[f"{side} outputs"] = np.c_[drawn, _map(score(x) @ score(x).T)]
     else:
         score = classifiers.fit(model, training)
@@ -132,10 +138,10 @@ def _explanation(
     problem, drawn = whole.take(rows), spaced(np.arange(len(rows)))
     top, shap = top_shap_values(model, problem, drawn, FEATURES)
     owners, x = np.repeat(np.arange(len(parts)), whole.widths), problem.x[drawn]
-    values, points = x[:, top].toarray(), _map(classifiers.products(x, x))
+    values, points = x[:, top].toarray(), _map(products(x, x))
     return Explanation(rows[drawn], owners[top], np.concatenate(columns)[top], values, shap, points)
 
 
-def _map(products: np.ndarray) -> np.ndarray:
-    squares = products.diagonal()
-    return classical_mds(np.sqrt(np.maximum(squares[:, None] + squares - 2 * products, 0)))
+def _map(inner: np.ndarray) -> np.ndarray:
+    squares = inner.diagonal()
+    return classical_mds(np.sqrt(np.maximum(squares[:, None] + squares - 2 * inner, 0)))

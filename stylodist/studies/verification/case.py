@@ -41,30 +41,9 @@ class Case(NamedTuple):
 def open_case(
     runner: Runner, settings: VerifySettings, known: Corpus, questioned: Corpus, reference: Corpus
 ) -> Case:
-    sides, tokenizer = (known, questioned, reference), Tokenizer(unspaced=True)
-    read = [tokenise_corpus(runner, side.texts, tokenizer, settings.quiet) for side in sides]
-    groups, found = audit(runner, reference, read[2])
-    shared = {
-        g for own in read[:2] for each in copies_in(runner, read[2], groups, own) for g in each
-    }
+    sides = known, questioned, reference
+    groups, unusable, copied, found = _copies(runner, sides, settings.quiet)
     authors = np.array([text.author for text in reference.texts])
-    # Whoever wrote a copy of the known text is its author, not one of the others.
-    theirs = {g for each in copies_in(runner, read[2], groups, read[0]) for g in each}
-    names = {text.author for text in known.texts} | set(authors[np.isin(groups, list(theirs))])
-    unusable = np.isin(groups, list(shared)) | np.isin(authors, list(names))
-    if unusable.any():
-        left = listing((t.id for t, out in zip(reference.texts, unusable, strict=True) if out), 10)
-        message = (
-            f"Left out of the reference, as the known author's or sharing the case's text: {left}."
-        )
-        found.insert(0, Finding("reference-copy", message))
-    copied = any(copies_in(runner, read[0], np.zeros(len(known.texts), int), read[1]))
-    if copied:
-        message = (
-            "The questioned text shares text with the known one. That shows copying, not style."
-        )
-        found.insert(0, Finding("questioned-copy", f"{message} Remove the shared passages."))
-
     first, second, works = (
         [c.split() for c in read_contents(runner, s.texts, True)] for s in sides
     )
@@ -119,6 +98,33 @@ def coloured(trial: Trial) -> pd.DataFrame:
     before = np.append(0, np.cumsum(terms))[places]
     edges = np.minimum(tokenise(pieces, tokenizer).offsets, len(before) - 1)
     return pd.DataFrame({"word": pieces, "evidence": np.diff(before[edges])})
+
+
+def _copies(
+    runner: Runner, sides: Sequence[Corpus], quiet: bool
+) -> tuple[np.ndarray, np.ndarray, bool, list[Finding]]:
+    """The reference's groups, which of its texts cannot serve, and whether the case is a copy."""
+    known, questioned, others = (
+        tokenise_corpus(runner, side.texts, Tokenizer(unspaced=True), quiet) for side in sides
+    )
+    texts, (groups, found) = sides[2].texts, audit(runner, sides[2], others)
+    theirs, asked = (
+        np.isin(groups, [group for own in copies_in(runner, others, groups, side) for group in own])
+        for side in (known, questioned)
+    )
+    # Whoever wrote a copy of the known text is its author, not one of the others.
+    authors = np.array([text.author for text in texts])
+    unusable = asked | np.isin(
+        authors, [*(text.author for text in sides[0].texts), *authors[theirs]]
+    )
+    if unusable.any():
+        left = listing((texts[number].id for number in np.flatnonzero(unusable).tolist()), 10)
+        message = "Left out of the reference, as the known author's or sharing the case's text"
+        found.insert(0, Finding("reference-copy", f"{message}: {left}."))
+    if copied := any(copies_in(runner, known, np.zeros(len(known.sizes), int), questioned)):
+        message = "The questioned text shares text with the known one, which shows copying."
+        found.insert(0, Finding("questioned-copy", f"{message} Remove the shared passages."))
+    return groups, unusable, copied, found
 
 
 def _lengths(table: pd.DataFrame, sizes: Sequence[int]) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Cross-validation on labelled pairs, and answers for others. Pairs and folds run as tasks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from stylodist.audit.findings import Finding
-from stylodist.audit.shared import groups_of
 from stylodist.block import Counts
 from stylodist.corpus.pairs import Pair
 from stylodist.counting.parsing.finding import Parser
@@ -18,8 +17,9 @@ from stylodist.engine.runner import Runner
 from stylodist.errors import StylodistError, listing
 from stylodist.models.folds import assign_folds
 from stylodist.models.verification.comparing import Compared, compare
-from stylodist.models.verification.documents import Against
+from stylodist.models.verification.documents import STYLE, Against
 from stylodist.models.verification.verifiers import Evidence, answer
+from stylodist.studies.verification.groups import groups_for_folds
 from stylodist.studies.verification.reading import Read, read_documents, unwrapped
 from stylodist.studies.verification.settings import VerifySettings
 
@@ -70,7 +70,8 @@ class Trial:
 
     def run(self, independent: int | None = None) -> Tried:
         settings, count = self.settings, self.labelled
-        same, (groups, findings) = np.array([bool(p.same) for p in self.pairs]), self._groups()
+        same = np.array([bool(pair.same) for pair in self.pairs])
+        groups, findings = groups_for_folds(self.pairs[:count], self.texts[:count], self.read.kin)
         draws = [self._folds(same[:count], groups, repeat) for repeat in range(settings.repeats)]
         chunks = [
             (own[start : start + CHUNK], np.flatnonzero(draws[0][:count] != fold))
@@ -106,6 +107,14 @@ class Trial:
             for (about, _), (raw, own) in zip(jobs, results, strict=True)
         )
         answers = answers.sort_values("pair", kind="stable", ignore_index=True)
+        if len(foreign := count + np.flatnonzero(_foreign(compared, count))):
+            answers.loc[answers.pair.isin(foreign), ["score", "log_ratio"]] = 0.5, 0.0
+            places = listing(dict.fromkeys(self.pairs[row].place for row in foreign.tolist()))
+            message = (
+                f"No evidence is claimed for {places}. Both texts have few of the other texts'"
+                " common words. Are they in another language?"
+            )
+            findings.append(Finding("foreign", message))
         return Tried(answers, compared, self.read.sizes[self.texts], findings)
 
     def against(self, rows: np.ndarray, others: np.ndarray) -> Against:
@@ -144,46 +153,14 @@ class Trial:
         folds = assign_folds(same.astype(int), groups, count, self.settings.seed + repeat)
         return np.r_[folds, np.full(len(self.pairs) - len(same), ASKED)]
 
-    def _groups(self) -> tuple[np.ndarray, list[Finding]]:
-        """The strictest grouping that leaves enough folds."""
-        count, train = self.labelled, self.pairs[: self.labelled]
-        same, texts = np.array([bool(pair.same) for pair in train]), self.texts[:count]
-        own = np.unique(texts)
-        kin = self.read.kin[own][:, own].tocoo()
-        copies = groups_of(len(own), list(zip(kin.row, kin.col, strict=True)))[
-            np.searchsorted(own, texts)
-        ]
-        ties: dict[str, list[tuple[str, ...]]] = {
-            "the same authors or works": [pair.authors for pair in train],
-            "the same group": [(pair.group,) for pair in train],
-            "the same questioned text": [(f"text {row[1]}",) for row in copies],
-            "the same known text": [(f"text {row[0]}",) for row in copies],
-        }
-        given_up: list[str] = []
-        for name in [*ties, ""]:
-            groups = groups_of(
-                count, list(_joined([ties[kind] for kind in ties if kind not in given_up]))
-            )
-            shares = (np.bincount(groups[side]) / side.sum() for side in (same, ~same))
-            if not name or all(
-                each.max() <= 0.6 and np.count_nonzero(each) >= 2 for each in shares
-            ):
-                break
-            given_up.append(name)
-        lost = [name for name in given_up if any(any(keys) for keys in ties[name])]
-        message = (
-            f"These figures are optimistic. Pairs with {' or '.join(lost)} could not be kept on one"
-            " side, since that ties too many together. Expect worse on new authors."
-        )
-        return groups, [Finding("optimistic", message)] * bool(lost)
 
+def _foreign(compared: Compared, labelled: int) -> np.ndarray:
+    """Which of the pairs to answer hold under half of the usual share of the commonest words.
 
-def _joined(ties: Sequence[Sequence[Sequence[str]]]) -> Iterator[tuple[int, int]]:
-    first: dict[tuple[int, str], int] = {}
-    for kind, rows in enumerate(ties):
-        for pair, keys in enumerate(rows):
-            for key in filter(None, keys):  # A text ties pairs whichever side it is on.
-                yield pair, first.setdefault((-1 if key.startswith("text ") else kind, key), pair)
+    Beside texts in another language, any two texts would look like one author's.
+    """
+    shares = compared.style[:, :, STYLE.index("function words")]
+    return np.asarray(shares[labelled:].max(axis=1) < np.median(shares[:labelled]) / 2)
 
 
 def _evidence(words: Sequence[Counts], texts: np.ndarray, rest: Any) -> Evidence:
