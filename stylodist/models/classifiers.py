@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from stylodist.models.margins import ManySVC
 from stylodist.models.problem import Problem, Scorer, dense, products
 from stylodist.models.scores import mean_auc
 
+MANY_CLASSES = 30
 MOST_KERNEL_ROWS = 20_000  # A kernel matrix of 3 GB.
 HIDDEN = ((64, 16), (128, 64))  # The two hidden layers that `mlp-tuned` tries.
 
@@ -44,6 +46,8 @@ def catboost(problem: Problem) -> Any:
 def estimator(name: str, problem: Problem) -> Any:
     if name in ("logistic", "catboost"):
         return logistic(problem) if name == "logistic" else catboost(problem)
+    if name == "svc" and len(np.unique(problem.y)) > MANY_CLASSES:
+        return ManySVC(0.3)
     if name == "svc":
         from sklearn.svm import LinearSVC
 
@@ -64,7 +68,7 @@ def _fitted(
     model: Any, problem: Problem, convert: Callable[[Any], Any] | None = None, weighted: bool = True
 ) -> Scorer:
     if convert is None:
-        linear = type(model).__name__ in ("LogisticRegression", "LinearSVC")
+        linear = type(model).__name__ in ("LogisticRegression", "LinearSVC", "ManySVC")
         convert = problem.row_space[0] if linear else dense
     model.fit(convert(problem.x), problem.y, sample_weight=problem.weights if weighted else None)
     present = np.unique(problem.y)

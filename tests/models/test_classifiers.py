@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.svm import LinearSVC
 
 from stylodist.block import Counts
 from stylodist.counting.notation import Family
 from stylodist.models import classifiers, inputs, scores
+from stylodist.models.margins import ManySVC
 from stylodist.models.names import MODELS, NETWORKS
 from stylodist.models.problem import Problem, products
 from stylodist.models.shapley import top_shap_values
@@ -73,6 +75,15 @@ def test_the_row_space_changes_no_answer():
     np.testing.assert_allclose(
         small.predict_proba(reduce(other)), full.predict_proba(other), atol=1e-4
     )
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, np.asarray])
+def test_the_svc_for_many_classes_is_liblinears(form):
+    problem = problem_of(np.arange(150) % 40, width=60)
+    x, fitted = form(3 * problem.x.toarray()), {"sample_weight": problem.weights}
+    expected = LinearSVC(C=0.3, dual=False, tol=1e-8).fit(x, problem.y, **fitted)
+    found = ManySVC(0.3).fit(x, problem.y, **fitted)
+    np.testing.assert_allclose(found.decision_function(x), expected.decision_function(x), atol=0.01)
 
 
 def test_products():
