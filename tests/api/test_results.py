@@ -1,5 +1,6 @@
 import csv
 import inspect
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -66,6 +67,31 @@ def test_a_folder_of_format_1_opens(tmp_path, kind, shape):
     result = stylodist.load(Path(__file__).parent / "format-1" / kind)
     assert (result.neighbours if kind == "sweep" else result.compute()).shape == shape
     assert "report.html" in {path.name for path in result.save(tmp_path / "copy").iterdir()}
+
+
+@pytest.mark.parametrize(
+    "kind", ["attribute", "explore", "contrast", "classify", "verify", "parse"]
+)
+def test_a_study_of_format_1_opens(tmp_path, kind):
+    shutil.unpack_archive(Path(__file__).parent / "format-1/studies.zip", tmp_path)
+    result = stylodist.load(tmp_path / kind)
+    assert {f"{name}.csv" for name in result.tables} == {
+        p.name for p in result.folder.glob("*.csv")
+    }
+    assert result.report.headline and result.figures
+
+
+def test_an_attributor_of_format_1_opens():
+    attributor = stylodist.Attributor.load(Path(__file__).parent / "format-1/attributor.npz")
+    (found,) = attributor.predict_proba(["bal dan kir mos " * 20])
+    assert found == pytest.approx([0.04288, 0.83361, 0.05337, 0.03869, 0.03145], abs=1e-3)
+
+
+def test_a_result_that_names_no_typography_is_repeated_as_printed():
+    job = Path(__file__).parent / "format-1/features"
+    with pytest.warns(UserWarning, match="changed"):
+        words = stylodist.run(job, corpus={"A_1": "ёж еж"}).wordlist.word
+    assert set(words) == {"ёж", "еж"}
 
 
 def test_nothing_is_overwritten_unasked(corpus, tmp_path):
