@@ -59,6 +59,7 @@ class Embedded:
         self.workers = workers or CPU_COUNT
         self.lasting: dict[str, Any] = {}
         self.pool: Any = None
+        self.elsewhere: set[Callable[..., Any]] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -78,8 +79,10 @@ class Embedded:
 
         ends = [task(deliver, node, number=number) for number, node in enumerate(nodes)]
         tasks, _ = tasks_of(ends, self.lasting)
+        # Threads that only wait for processes are doubled, so that each has its next task at hand.
+        waiting = all(getattr(node.call, "func", None) in self.elsewhere for node in nodes)
         with threadpool_limits(1):
-            threaded.get(tasks, [end.key for end in ends], num_workers=self.workers)
+            threaded.get(tasks, [end.key for end in ends], num_workers=self.workers * (1 + waiting))
 
     def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
         if self.workers == 1:
@@ -90,6 +93,7 @@ class Embedded:
         def elsewhere(*arguments: Any, **keywords: Any) -> Any:
             return pool.submit(function, *arguments, **keywords).result()
 
+        self.elsewhere.add(elsewhere)
         return elsewhere
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
