@@ -40,6 +40,8 @@ def main(arguments: Sequence[str], cores: int = 1) -> int:
 def script() -> NoReturn:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
+    # After Ctrl-C, a process of loky's frees the helpers' locks. It need not say so.
+    os.environ["PYTHONWARNINGS"] = f"{os.environ.get('PYTHONWARNINGS', '')},ignore:resource_tracker"
     gc.set_threshold(100_000)  # Imports make a great many objects, and none of them is garbage.
     status = main(sys.argv[1:], min(os.cpu_count() or 1, DRAWERS))
     if status == INTERRUPTED:

@@ -177,7 +177,11 @@ def test_ctrl_c_ends_the_parsing_processes_quietly(data, udpipe, tmp_path):
         "--workers",
         "2",
     ]
-    job = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True)
+    # A shell starts background jobs deaf to Ctrl-C, and these tests may be one.
+    hearing = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    job = subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, start_new_session=True, **hearing
+    )
     wait_for(lambda: any(Path(os.environ["STYLODIST_CACHE"]).rglob("*.entry")))
     os.killpg(job.pid, signal.SIGINT)
     said = job.communicate(timeout=15)[1].decode()  # It ends when every process has let go of it.
