@@ -38,4 +38,5 @@ def test_links():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
             text = (page.parent / target).read_text().lower().replace(" ", "-")
+            text = re.sub("[,`]", "", text)  # As anchors drop them.
             assert not anchor or f"#-{anchor}\n" in text, (page, anchor)
