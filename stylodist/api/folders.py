@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -118,10 +118,7 @@ def _hash(path: Path) -> str:
         sizes = [(name, (path / name).stat().st_size) for name in _files(path)]
         return sha256(repr(sizes).encode()).hexdigest()
     with path.open("rb") as file:
-        digest = sha256()
-        while data := file.read(2**22):
-            digest.update(data)
-    return digest.hexdigest()
+        return file_digest(file, "sha256").hexdigest()
 
 
 def _move(source: Path, target: Any) -> None:

@@ -52,11 +52,11 @@ def with_parses(stream: Stream, words: pa.Table, sizes: np.ndarray, printed: boo
     """`words` has a row for each parsed word of the stream's texts, `sizes` of them to a text."""
     offsets, layers = np.append(0, np.cumsum(sizes)), dict(stream.layers)
     weights = letters(pc.coalesce(words["surface"], words["form"]))
-    for name in ("form", "lemma", "upos", "deprel"):
+    for name in ("lemma", "upos", "deprel"):
         column = words[name].combine_chunks().cast(pa.large_string()).dictionary_encode()
         own = Stream(column.dictionary, column.indices.to_numpy(), offsets)
         layers[name] = layer = _aligned(stream, own, weights)
-        if name in ("form", "lemma"):
+        if name == "lemma":
             folded = [fold(t if printed else plain(t).strip()) for t in layer.tokens.to_pylist()]
             layers[name] = layer.renamed(pa.array(folded, pa.large_string()))
     return stream._replace(layers=layers)
