@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,6 +37,7 @@ _WEAK = frozenset(
     " твоей твоих твою своей своих свою свои свое уже или если чтобы перед через между когда"
     " это эта этот эти этой было были была".split()
 )
+_ALONE = Lock()  # A worker's threads share one stress model.
 
 Stresses = Mapping[str, int]  # The stressed syllable of each word whose stress is not in doubt.
 
@@ -48,7 +50,8 @@ class Form(NamedTuple):
 
 def scan(poems: Sequence[str]) -> list[Form]:
     lines = [_lines(poem) for poem in poems]
-    stresses = _stresses({word for poem in lines for line in poem for word in line})
+    with _ALONE:
+        stresses = _stresses({word for poem in lines for line in poem for word in line})
     return [
         Form(*metre_of(own, stresses), stanza_of(poem))
         for own, poem in zip(lines, poems, strict=True)

@@ -12,6 +12,7 @@ from stylodist.models.margins import ManySVC
 from stylodist.models.problem import Problem, Scorer, dense, products
 from stylodist.models.scores import mean_auc
 
+C = 10.0  # Of the logistic regression.
 MANY_CLASSES = 30
 MOST_KERNEL_ROWS = 20_000  # A kernel matrix of 3 GB.
 HIDDEN = ((64, 16), (128, 64))  # The two hidden layers that `mlp-tuned` tries.
@@ -23,67 +24,61 @@ def fit(name: str, problem: Problem) -> Scorer:
     """Any model but the networks."""
     if len(present := np.unique(problem.y)) < 2 or not problem.x.shape[1]:
         return lambda x: np.tile(np.eye(problem.classes)[present[0]], (x.shape[0], 1))
-    return _FITS[name](problem) if name in _FITS else _fitted(estimator(name, problem), problem)
+    return _FITS[name](problem)
 
 
-def logistic(problem: Problem, c: float = 10.0) -> Any:
+def logistic(problem: Problem, c: float = C) -> Any:
     from sklearn.linear_model import LogisticRegression
 
     solver = "newton-cg" if problem.classes == 2 else "lbfgs"
     return LogisticRegression(C=c, solver=solver, tol=2e-4, max_iter=200)
 
 
-def catboost(problem: Problem) -> Any:
-    from catboost import CatBoostClassifier
-
-    return CatBoostClassifier(
-        iterations=200, depth=4, learning_rate=0.1, border_count=32,
-        rsm=min(1, 300 / problem.x.shape[1]), random_seed=problem.seed % 2**31,
-        thread_count=1, verbose=False, allow_writing_files=False,
-    )  # fmt: skip
-
-
-def estimator(name: str, problem: Problem) -> Any:
-    if name in ("logistic", "catboost"):
-        return logistic(problem) if name == "logistic" else catboost(problem)
-    if name == "svc" and len(np.unique(problem.y)) > MANY_CLASSES:
-        return ManySVC(0.3)
-    if name == "svc":
-        from sklearn.svm import LinearSVC
-
-        return LinearSVC(C=0.3, dual=False, tol=1e-3)
-    from sklearn import ensemble
-
-    seeded = {"random_state": problem.seed % 2**32}
-    if name == "adaboost":
-        return ensemble.AdaBoostClassifier(**seeded)
-    if name == "gradient-boosting":
-        return ensemble.GradientBoostingClassifier(max_features="sqrt", **seeded)
-    if name == "extra-trees":
-        return ensemble.ExtraTreesClassifier(200, min_samples_leaf=3, **seeded)
-    return ensemble.RandomForestClassifier(200, min_samples_leaf=3, **seeded)
-
-
 def _fitted(
-    model: Any, problem: Problem, convert: Callable[[Any], Any] | None = None, weighted: bool = True
+    model: Any, problem: Problem, convert: Callable[[Any], Any], weighted: bool = True
 ) -> Scorer:
-    if convert is None:
-        linear = type(model).__name__ in ("LogisticRegression", "LinearSVC", "ManySVC")
-        convert = problem.row_space[0] if linear else dense
     model.fit(convert(problem.x), problem.y, sample_weight=problem.weights if weighted else None)
+    predict = getattr(model, "predict_proba", None) or model.decision_function
+    return _for_all_classes(lambda x: predict(convert(x)), problem)
+
+
+def _for_all_classes(predict: Scorer, problem: Problem) -> Scorer:
+    """A class that was not in training is last."""
     present = np.unique(problem.y)
 
     def score(x: Any) -> np.ndarray:
-        if hasattr(model, "predict_proba"):
-            own = model.predict_proba(convert(x))
-        else:
-            own = model.decision_function(convert(x))
+        own = predict(x)
         own = np.c_[-own, own] if own.ndim == 1 else own
         scores = np.full((x.shape[0], problem.classes), min(own.min(), 0.0))
         scores[:, present] = own
         return scores
 
     return score
+
+
+def _linear(c: float, problem: Problem) -> Scorer:
+    return _fitted(logistic(problem, c), problem, problem.row_space[0])
+
+
+def _svc(problem: Problem) -> Scorer:
+    from sklearn.svm import LinearSVC
+
+    many = len(np.unique(problem.y)) > MANY_CLASSES
+    model = ManySVC(0.3) if many else LinearSVC(C=0.3, dual=False, tol=1e-3)
+    return _fitted(model, problem, problem.row_space[0])
+
+
+def _catboost(problem: Problem) -> Scorer:
+    from stylodist.models.boosting import Boosted
+
+    return _for_all_classes(Boosted(problem).probabilities, problem)
+
+
+def _trees(kind: str, problem: Problem, weighted: bool = True, **settings: Any) -> Scorer:
+    from sklearn import ensemble
+
+    model = getattr(ensemble, f"{kind}Classifier")(random_state=problem.seed % 2**32, **settings)
+    return _fitted(model, problem, dense, weighted)
 
 
 def _mlp(problem: Problem, hidden: tuple[int, ...] = (100,)) -> Scorer:
@@ -119,9 +114,9 @@ def _rbf(problem: Problem) -> Scorer:
     return _fitted(SVC(C=3, kernel="precomputed"), problem, kernel)
 
 
-def _forest(name: str, problem: Problem) -> Scorer:
+def _forest(kind: str, problem: Problem) -> Scorer:
     """Deep trees vote in the classes' own proportions whatever the weights, so that is undone."""
-    score = _fitted(estimator(name, problem), problem, weighted=False)
+    score = _trees(kind, problem, weighted=False, n_estimators=200, min_samples_leaf=3)
     sizes = np.maximum(np.bincount(problem.y, minlength=problem.classes), 1)
 
     def balanced(x: Any) -> np.ndarray:
@@ -152,7 +147,7 @@ def _middle(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _ensemble(problem: Problem) -> Scorer:
     """A logistic regression on held-out scores: of each family alone, and of all by two models."""
     edges = np.cumsum([0, *problem.widths])
-    linear = partial(_linear, 10)
+    linear = partial(_linear, C)
     members: list[tuple[Fit, slice]] = [(linear, slice(None)), (_rbf, slice(None))]
     if len(problem.widths) > 1:
         members += [(linear, slice(*ends)) for ends in pairwise(edges) if ends[0] < ends[1]]
@@ -182,15 +177,17 @@ def _ensemble(problem: Problem) -> Scorer:
     return lambda x: whole(x) @ mixing - middle
 
 
-def _linear(c: float, problem: Problem) -> Scorer:
-    return _fitted(logistic(problem, c), problem)
-
-
 _FITS: dict[str, Fit] = {
+    "logistic": partial(_linear, C),
+    "svc": _svc,
+    "svc-rbf": partial(_best_of, [_rbf]),
+    "extra-trees": partial(_forest, "ExtraTrees"),
+    "random-forest": partial(_forest, "RandomForest"),
+    "adaboost": partial(_trees, "AdaBoost"),
+    "gradient-boosting": partial(_trees, "GradientBoosting", max_features="sqrt"),
+    "catboost": _catboost,
     "mlp": _mlp,
     "mlp-tuned": partial(_best_of, [partial(_mlp, hidden=hidden) for hidden in HIDDEN]),
-    "svc-rbf": partial(_best_of, [_rbf]),
-    **{name: partial(_forest, name) for name in ("extra-trees", "random-forest")},
     "ensemble": _ensemble,
-    "best": partial(_best_of, [*(partial(_linear, c) for c in (30, 3)), partial(fit, "svc"), _rbf]),
+    "best": partial(_best_of, [partial(_linear, 30), partial(_linear, 3), _svc, _rbf]),
 }

@@ -16,9 +16,9 @@ NARROW = 0.4  # The length of a narrow family's rows, beside a wide family's 1.
 class Scaled(NamedTuple):
     """One family, for all rows."""
 
-    matrix: Any  # A CSR array, with the most widespread features first.
+    matrix: Any  # A CSR array, with the weightiest features first.
     columns: np.ndarray  # Their places in the family's vocabulary.
-    spread: np.ndarray  # How many training rows hold each.
+    weights: np.ndarray  # How many training rows hold each; in a narrow family, their total rate.
 
 
 def is_narrow(family: Family) -> bool:
@@ -42,7 +42,9 @@ def scale(
         x *= (NARROW if family.unit != "verse" else 0.5) / (
             np.sqrt((x[training] ** 2).sum(axis=1).mean()) + 1e-12
         )
-        return Scaled(_compact(sparse.csr_array(x)), np.arange(x.shape[1]), spread)
+        rates = counts.frequencies()[training].sum(axis=0)
+        columns = np.argsort(-rates, kind="stable")  # Nearly all of them are in every row.
+        return Scaled(_compact(sparse.csr_array(x[:, columns])), columns, rates[columns])
     # A feature of one row tells nothing of any other, unless there are no better ones.
     columns = top_columns(spread * (spread >= min(2, spread.max())), most)
     matrix = counts.matrix[:, columns].astype(np.float64)
@@ -58,7 +60,7 @@ def scale(
 
 def joined(parts: Sequence[Scaled], most: int | None) -> tuple[Any, list[np.ndarray]]:
     """At most so many features of each family, side by side; and which those are."""
-    widths = [len(top_columns(p.spread + 1, most)) for p in parts]
+    widths = [len(top_columns(p.weights + 1, most)) for p in parts]
     matrices = [
         p.matrix[:, :w] if w < len(p.columns) else p.matrix
         for p, w in zip(parts, widths, strict=True)

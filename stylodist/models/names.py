@@ -7,6 +7,7 @@ class Needs(NamedTuple):
     most: int | None = None  # Of each family's features, by default.
     package: str = ""
     extra: str = ""
+    alone: bool = False  # Whether a process can fit only one at a time.
 
 
 TREES = Needs(1000)  # Their time grows with the features, and their accuracy does not.
@@ -18,13 +19,13 @@ MODELS = {
     "random-forest": TREES,
     "adaboost": TREES,
     "gradient-boosting": TREES,
-    "catboost": Needs(1000, "catboost", "catboost"),
+    "catboost": Needs(1000, "catboost", "catboost", alone=True),
     "mlp": Needs(5000),
     "mlp-tuned": Needs(5000),
     "ensemble": Needs(),
     "best": Needs(),
-    "dense": Needs(5000, "torch", "networks"),
-    "cnn": Needs(None, "torch", "networks"),
+    "dense": Needs(5000, "torch", "networks", alone=True),
+    "cnn": Needs(None, "torch", "networks", alone=True),
 }
 ALIASES = {
     "lr": "logistic",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from stylodist.models.classifiers import catboost, logistic
-from stylodist.models.problem import Problem, dense
+from stylodist.models.classifiers import logistic
+from stylodist.models.problem import Problem
 
 
 def top_shap_values(
@@ -15,11 +15,10 @@ def top_shap_values(
     """
     x, own = problem.x[rows], np.searchsorted(np.unique(problem.y), problem.y[rows])
     if name == "catboost":
-        from catboost import Pool
+        from stylodist.models.boosting import Boosted
 
-        model = catboost(problem).fit(dense(problem.x), problem.y, sample_weight=problem.weights)
-        values = model.get_feature_importance(Pool(dense(x)), type="ShapValues", thread_count=1)
-        values = (values if values.ndim == 2 else values[np.arange(len(rows)), own])[:, :-1]
+        values = Boosted(problem).shap_values(x)
+        values = values if values.ndim == 2 else values[np.arange(len(rows)), own]
         top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
         return top, values[:, top]
     reduce, restore = problem.row_space

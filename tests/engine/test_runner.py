@@ -1,14 +1,18 @@
 import socket
 
 import dask
+import numpy as np
 import pandas as pd
 import pytest
+from dask.task_spec import Task
 from distributed import Client, LocalCluster
+from scipy import sparse
 
 import stylodist
-from stylodist.engine import reading, strips
+from stylodist.engine import graph, reading, strips
 from stylodist.engine.runner import Embedded
 from tests import reference
+from tests.corpora import invented, pairs_of, punctuated
 
 JOB = {"lengths": [700, 1500], "mfw": [50, 301, 1000], "quiet": True}
 
@@ -84,3 +88,40 @@ def test_an_absent_scheduler_is_named(corpus):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(stylodist.StylodistError, match=f"cannot connect to {address}"):
             stylodist.sweep(corpus, scheduler=address)
+
+
+def arrays_in(value):
+    if isinstance(value, np.ndarray):
+        yield value
+    elif sparse.issparse(value):
+        yield from (value.data, value.indices)
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from arrays_in(each)
+
+
+@pytest.mark.parametrize("kind", ["attribute", "classify", "explore", "contrast", "verify"])
+def test_no_task_changes_what_other_threads_read(kind, monkeypatch):
+    """SciPy sorts a sparse array in place for as little as a square root."""
+    changed, watched = [], []
+
+    def watching(key, call, *inputs):
+        def run(*values):
+            shared = list(arrays_in([values, list(call.keywords.values())]))
+            before = [array.tobytes() for array in shared]
+            result = call(*values)
+            watched.extend(shared)
+            changed.extend(key for a, b in zip(shared, before, strict=True) if a.tobytes() != b)
+            return result
+
+        return Task(key, run, *inputs)
+
+    monkeypatch.setattr(graph, "Task", watching)
+    settings = {
+        "attribute": {"disputed": invented("A", 1, seed=1)},
+        "classify": {"features": "words+punctuation", "models": "svc,best,ensemble,mlp"},
+        "contrast": {"primary": "Ann", "length": 100},
+    }
+    given = pairs_of(12) if kind == "verify" else punctuated(invented())
+    getattr(stylodist, kind)(given, workers=1, quiet=True, **settings.get(kind, {}))
+    assert watched and not changed

@@ -1,4 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
 from itertools import permutations
+from threading import get_ident
 
 import numpy as np
 import pytest
@@ -128,3 +130,41 @@ def test_the_networks_have_the_studys_layers():
         [0.6, 0.5, 0.5, 0.5],
     )
     assert (listed(cnn, "out_features"), listed(cnn, "p")) == ([30, 18, 16, 15, 8], [0.3] * 4)
+
+
+def test_threads_take_turns_at_catboost(monkeypatch):
+    """Otherwise its shared logger ends the process, within a few hundred fits."""
+    needs("catboost")
+    from catboost import CatBoostClassifier
+
+    problem, inside, together = problem_of(np.arange(20) % 2), [], []
+
+    def watched(method):
+        def call(*arguments, **keywords):
+            inside.append(get_ident())
+            together.append(len(set(inside)))
+            result = method(*arguments, **keywords)
+            inside.remove(get_ident())
+            return result
+
+        return call
+
+    def fit(_):
+        top_shap_values("catboost", problem, np.arange(20), 2)
+        return classifiers.fit("catboost", problem)(problem.x)
+
+    for name in ("fit", "predict_proba", "get_feature_importance"):
+        monkeypatch.setattr(CatBoostClassifier, name, watched(getattr(CatBoostClassifier, name)))
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(fit, range(8))
+    assert max(together) == 1 and all((each == first).all() for each in others)
+
+
+def test_a_narrow_family_keeps_its_commonest_features():
+    dense = np.random.default_rng(0).poisson([1, 20, 0, 60, 5], (30, 5))
+    dense[20:, 0] = 900
+    counts = Counts(sparse.csr_array(dense), np.full(30, 1000))
+    whole = inputs.scale(counts, Family("punctuation"), np.arange(20), True, None)
+    x, (columns,) = inputs.joined([whole], 2)
+    assert list(columns) == [3, 1]
+    assert np.corrcoef(x.toarray()[:, 0], dense[:, 3] ** 0.5)[0, 1] == pytest.approx(1)

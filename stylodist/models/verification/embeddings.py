@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
 from stylodist.errors import StylodistError
 
+_ALONE = Lock()  # Neither its loading nor its tokeniser is safe from a worker's other threads.
+
 
 def embed(texts: Sequence[str], model: str) -> np.ndarray:
     """Of unit length. A model reads only a text's first few hundred words."""
     starts = [text[:4000] for text in texts]
-    return np.asarray(
-        _load(model).encode(starts, normalize_embeddings=True, show_progress_bar=False)
-    )
+    with _ALONE:
+        vectors = _load(model).encode(starts, normalize_embeddings=True, show_progress_bar=False)
+    return np.asarray(vectors)
 
 
 @lru_cache(1)

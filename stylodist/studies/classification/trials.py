@@ -1,7 +1,7 @@
 """The tasks that fit one model on one split. A family is counted once, and scaled once a split."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -58,7 +58,7 @@ class Trials:
                 [TRANSITIONS.index(t) for t in self.tokens[Family(features)].to_pylist()]
             )
         return task(
-            self.runner.apart(_answers) if model in NETWORKS else _answers,
+            self._placed(_answers, model),
             self._parts(features, split.training),
             split=split,
             epochs=self.settings.epochs,
@@ -69,7 +69,11 @@ class Trials:
 
     def explanation(self, subset: Subset, features: str, model: str) -> Node:
         parts = self._parts(features, subset.rows)
-        return task(_explanation, parts, rows=subset.rows, **self._shared(subset, model))
+        explain = self._placed(_explanation, model)
+        return task(explain, parts, rows=subset.rows, **self._shared(subset, model))
+
+    def _placed(self, function: Callable[..., Any], model: str) -> Callable[..., Any]:
+        return self.runner.apart(function) if MODELS[model].alone else function
 
     def _shared(self, subset: Subset, model: str) -> dict[str, Any]:
         labels = subset.y, subset.groups, len(subset.classes), self.settings.seed
