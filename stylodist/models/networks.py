@@ -1,5 +1,7 @@
 """The dense and convolutional networks of the part-of-speech study."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import pairwise
 from threading import Lock
@@ -39,6 +41,19 @@ def build(name: str, width: int, classes: int) -> nn.Sequential:
     return network
 
 
+@contextmanager
+def _alone(seed: int) -> Iterator[None]:
+    """Seeded, and on one thread: more only wait for each other, with networks this small."""
+    with _SEEDING, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+
+
 def fit_network(
     name: str, problem: Problem, validation: Problem, epochs: int | None
 ) -> tuple[Scorer, np.ndarray]:
@@ -56,8 +71,7 @@ def fit_network(
     loss = nn.CrossEntropyLoss(torch.tensor(1 / np.maximum(sizes, 1), dtype=torch.float32))
     epochs = epochs or max(STEPS // -(-len(y) // BATCH), 20)
     history, best = [], (np.inf, {})  # type: ignore[var-annotated]
-    with _SEEDING, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(problem.seed)
+    with _alone(problem.seed):
         network = build(name, x.shape[1], problem.classes)
         optimiser = torch.optim.Adam(network.parameters(), lr=0.003, fused=True)
         for epoch in range(1, epochs + 1):
