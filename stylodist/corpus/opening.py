@@ -30,7 +30,7 @@ def open_corpus(
     work_column: str | None = None,
 ) -> Corpus:
     """From a folder, a zip, a table's file, a single text's file, a DataFrame or a dict."""
-    columns = rows.COLUMNS if need_authors else rows.COLUMNS[:1]
+    columns = sheets.COLUMNS if need_authors else sheets.COLUMNS[:1]
     if isinstance(given, Mapping | pd.DataFrame):
         name, frame = "the corpus", rows.frame_of(given) if isinstance(given, Mapping) else given
         if not isinstance(frame.index, pd.RangeIndex) and frame.index.dtype.kind == "O":

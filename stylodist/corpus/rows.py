@@ -11,15 +11,11 @@ from stylodist.corpus.limits import TEXT_BYTES, check_size
 from stylodist.corpus.text import Text
 from stylodist.errors import StylodistError
 
-COLUMNS = ("text", "author")
-
 
 def holds_texts(sheet: pd.DataFrame) -> bool:
-    """Or frequencies, whose table may have columns of the same names."""
-    numeric = pd.DataFrame(
-        {c: pd.to_numeric(sheet[c][:50], errors="coerce").notna() for c in sheet}
-    )
-    fractions = sum(bool(sheet[c][:50].str.fullmatch(r"\d*[.,]\d+(e-\d+)?").any()) for c in sheet)
+    """Or frequencies, whose table may have columns of the same names. Give only a sample."""
+    numeric = pd.DataFrame({c: pd.to_numeric(sheet[c], errors="coerce").notna() for c in sheet})
+    fractions = any(sheet[c].str.fullmatch(r"\d*[.,]\d+(e-\d+)?").any() for c in sheet)
     prose = sheet.text.str.len().mean() > 100
     figures = numeric.text.all() or fractions or numeric.all().sum() > 5
     return bool(prose or ("author" in sheet and not figures))

@@ -6,10 +6,11 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from stylodist.corpus.decoding import decode
@@ -17,6 +18,8 @@ from stylodist.corpus.limits import CORPUS_BYTES, check_size
 from stylodist.errors import StylodistError, listing
 
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
+COLUMNS = ("text", "author")  # Of a corpus.
+SAMPLE = 50  # Rows and columns enough to tell texts from frequencies, however large the table.
 UNREADABLE = (
     ValueError,
     OSError,
@@ -39,22 +42,24 @@ def sheet_text(data: bytes, name: str) -> str:
     return decode(data, name)[0]
 
 
-def read_sheet(
-    data: bytes, name: str, needed: Sequence[str], head: int | None = None
-) -> pd.DataFrame:
-    """See `tidy`. Rows keep their numbers, from 1. `head` asks for only so many, as a sample."""
+def read_sheet(data: bytes, name: str, needed: Sequence[str], sample: bool = False) -> pd.DataFrame:
+    """See `tidy`. Rows keep their numbers, from 1."""
     try:
         if name.lower().endswith(".parquet"):
-            frame = _first_rows(data, head) if head else pd.read_parquet(io.BytesIO(data))
+            frame = _parquet_sample(data) if sample else pd.read_parquet(io.BytesIO(data))
         elif ".jsonl" in name.lower()[-9:]:
             frame = pd.DataFrame(json_lines(sheet_text(data, name)), dtype=object)
         else:
-            frame = _delimited(sheet_text(data, name), name, needed, head)
+            frame = _delimited(sheet_text(data, name), name, needed, sample)
     except StylodistError:
         raise
     except (*UNREADABLE, KeyError, TypeError) as error:
         raise StylodistError(f"cannot read {name} as a table: {str(error).strip()}") from None
     return tidy(frame, name, needed)
+
+
+def sample_of(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.iloc[:SAMPLE, _sampled(frame.columns)]
 
 
 def tidy(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> pd.DataFrame:
@@ -87,22 +92,31 @@ def json_lines(text: str) -> list[dict[str, Any]]:
     return rows
 
 
-def _first_rows(data: bytes, count: int) -> pd.DataFrame:
+def _sampled(names: Iterable[object]) -> list[int]:
+    """The places of a sample's columns: the first few, and those that a corpus would have."""
+    cleaned = (str(name).strip().lower() for name in names)
+    return [n for n, name in enumerate(cleaned) if n < SAMPLE or name in COLUMNS]
+
+
+def _parquet_sample(data: bytes) -> pd.DataFrame:
     with pq.ParquetFile(io.BytesIO(data)) as file:
-        return next(file.iter_batches(count), file.schema_arrow.empty_table()).to_pandas()
+        names = file.schema_arrow.names
+        batches = file.iter_batches(SAMPLE, columns=[names[n] for n in _sampled(names)])
+        return next(batches, pa.table({})).to_pandas()
 
 
-def _delimited(text: str, name: str, needed: Sequence[str], head: int | None) -> pd.DataFrame:
+def _delimited(text: str, name: str, needed: Sequence[str], sample: bool) -> pd.DataFrame:
     """The header is the first line that has the needed names, by whichever separator gives them."""
     start = 0
     for line in io.StringIO(text[:200_000], newline="").readlines()[:30]:
         for separator in ",;\t|":
             names = [cell.strip(" \"'\r\n").lower() for cell in line.split(separator)]
             if set(needed) <= set(names):
+                header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+                part: Any = {"nrows": SAMPLE, "usecols": _sampled(header)} if sample else {}
                 rows = pd.read_csv(
                     io.StringIO(text[start:].replace("\0", ""), newline=""), sep=separator,
-                    nrows=head,
-                    header=None, dtype="str", keep_default_na=False, skipinitialspace=True,
+                    header=None, dtype="str", keep_default_na=False, skipinitialspace=True, **part,
                 )  # fmt: skip
                 return rows.iloc[1:].set_axis(rows.iloc[0].fillna(""), axis=1)
         start += len(line)

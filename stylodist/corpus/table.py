@@ -46,7 +46,8 @@ def is_stylo_table(path: Path) -> bool:
 def read_table(path: Path) -> Table:
     data = read_bytes(path)
     try:
-        frame = _parquet(data) if path.suffix.lower() == ".parquet" else _delimited(data, path)
+        parquet = path.suffix.lower() == ".parquet"
+        frame = pd.read_parquet(io.BytesIO(data)) if parquet else _delimited(data, path)
     except StylodistError:
         raise
     except (*UNREADABLE, KeyError, TypeError, IndexError) as error:
@@ -110,10 +111,6 @@ def _mostly_words(cells: pd.Series) -> bool:
     return bool(2 * pd.to_numeric(cells, errors="coerce").isna().sum() > len(cells))
 
 
-def _parquet(data: bytes) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(data))
-
-
 def _delimited(data: bytes, path: Path) -> pd.DataFrame:
     text = sheet_text(data, public(path))
     stylo = bool(_STYLO_HEADER.match(text))
@@ -122,13 +119,14 @@ def _delimited(data: bytes, path: Path) -> pd.DataFrame:
     comma = separator != "," and re.search(rf"{separator}\"?\d+,\d", body)
     options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "low_memory": False}
     options |= {"sep": separator, "header": None, "decimal": "," if comma else "."}
-    frame = pd.read_csv(io.StringIO(body), dtype={0: str}, **options).dropna(how="all")
+    # The copy joins the columns into one array, without which each later step loops over them.
+    frame = pd.read_csv(io.StringIO(body), dtype={0: str}, **options).copy().dropna(how="all")
     filled = np.flatnonzero(frame.notna().any())
     if filled.max(initial=0) == len(header):  # R leaves out the first name.
         header = ["", *header]
     if filled.max(initial=0) >= len(header) or len(header) > frame.shape[1]:
         raise ValueError(f"it has {len(header)} names over {frame.shape[1]} columns.")
-    kept = [n for n, name in enumerate(header) if name or n in filled]
+    kept = np.union1d(filled, [n for n, name in enumerate(header) if name]).astype(int)
     frame = frame.iloc[:, kept].set_axis([header[n] for n in kept], axis=1).reset_index(drop=True)
     first = frame.iloc[:, 0]
     if stylo:
@@ -142,18 +140,18 @@ def _delimited(data: bytes, path: Path) -> pd.DataFrame:
 def _split_header(text: str, separators: str) -> tuple[list[str], str, str]:
     """The names, the rest, and the separator. Titles and empty rows above the names are passed."""
     lines = re.split(r"\r*\n|\r", text, maxsplit=20)
-    rows = {
-        s: [next(csv.reader([line], delimiter=s), []) for line in lines[:20]] for s in separators
-    }
-    filled = {s: [sum(map(bool, row)) for row in rows[s]] for s in separators}
-    # The separator is the one that the most lines agree on.
+
+    def cells(separator: str, most: int | None = None) -> list[list[str]]:
+        return [next(csv.reader([line[:most]], delimiter=separator), []) for line in lines[:20]]
+
+    # The separator is the one that the most lines agree on. By a wrong one, a whole line is one
+    # cell, which may be longer than the reader allows; so only the lines' starts are tried.
+    filled = {s: [sum(map(bool, row)) for row in cells(s, 10_000)] for s in separators}
     separator = max(separators, key=lambda s: (sum(n > 1 for n in filled[s]), filled[s][0]))
-    counts = filled[separator]
+    rows = cells(separator)
+    counts = [sum(map(bool, row)) for row in rows]
     first = next((n for n, count in enumerate(counts) if count >= max(max(counts) - 1, 2)), 0)
-    header = [
-        name.strip() if name.strip() and ":" not in name else name
-        for name in rows[separator][first]
-    ]
+    header = [name.strip() if name.strip() and ":" not in name else name for name in rows[first]]
     while header and not header[-1]:
         header.pop()
     return header, "\n".join(lines[first + 1 :]), separator

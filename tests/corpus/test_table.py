@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import stylodist
 from stylodist.corpus.table import read_table
@@ -73,3 +75,20 @@ def test_a_first_column_of_numbers(tmp_path, saved, texts, features):
     (tmp_path / "t.csv").write_text(saved)
     table = read_table(tmp_path / "t.csv")
     assert (table.texts, table.features) == (texts, features)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_whose_lines_are_longer_than_a_cell_may_be(tmp_path, separator):
+    names = ["author", *(f"words:{n:030}" for n in range(5000))][::-1]
+    table = pd.DataFrame(np.random.default_rng(0).random((3, 5001)), list("abc"), names)
+    table.to_csv(tmp_path / "t.csv", sep=separator, index_label="text")
+    found = stylodist.distances(tmp_path / "t.csv", measure="manhattan", mfw=5001).compute()
+    np.testing.assert_allclose(found, cdist(table, table, "cityblock"))
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_corpus_with_its_texts_after_many_other_columns(tmp_path, suffix):
+    table = pd.DataFrame({f"note, {n}": ["x", "y"] for n in range(70)})
+    table = table.assign(Author=["A", "B"], Text=["a b a", "b b"])
+    getattr(table, f"to_{suffix}")(path := tmp_path / f"t.{suffix}", index=False)
+    assert list(stylodist.features(path).wordlist.word) == ["b", "a"]

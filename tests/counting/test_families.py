@@ -63,7 +63,7 @@ def test_typography_does_not_show(data, style):
     )
     assert not restyled.text.equals(poems.text)
     features = "words+chars:2-4:lines+punctuation"
-    pd.testing.assert_frame_equal(*(table(p, features, mfw=30_000) for p in (poems, restyled)))
+    assert table(poems, features, mfw=30_000).equals(table(restyled, features, mfw=30_000))
 
 
 @given(st.text("ab ё-—.…\n[]«\u00a0"))

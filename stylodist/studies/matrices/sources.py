@@ -44,7 +44,7 @@ class Source:
 def open_source(given: Any, settings: ReadingSettings) -> Corpus | Table:
     """A table holds texts if it has a corpus's columns, and otherwise frequencies."""
     if isinstance(given, pd.DataFrame):
-        if not _holds_texts(lambda: sheets.tidy(given.head(50), "", corpus_rows.COLUMNS[:1])):
+        if not _holds_texts(lambda: sheets.tidy(sheets.sample_of(given), "", sheets.COLUMNS[:1])):
             return table_of(given, "the table")
     elif hasattr(given, "columns"):
         return table_of(given.compute(), "the table")
@@ -57,7 +57,7 @@ def _is_frequency_file(path: Path) -> bool:
     if not is_sheet(path) or ".jsonl" in path.suffixes:
         return is_stylo_table(path)
     return not _holds_texts(
-        lambda: sheets.read_sheet(read_bytes(path), public(path), corpus_rows.COLUMNS[:1], 50)
+        lambda: sheets.read_sheet(read_bytes(path), public(path), sheets.COLUMNS[:1], sample=True)
     )
 
 
