@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.transforms import offset_copy
 
 from stylodist.report.style import WIDTH, Figure, label
 
@@ -28,7 +29,14 @@ def labelled_grid(
     figure.colorbar(
         axes.imshow(cells, interpolation="none", **colours), bar, format=ticks, label=scale
     )
-    axes.set_xticks(range(len(columns)), columns, rotation=90, size=font)
-    axes.set_yticks(range(len(rows)), rows, size=font)
-    axes.tick_params(length=2)
+    # Plain text, since a tick for each name would take most of a short job's time.
+    axes.set(xticks=[], yticks=[])
+    below = offset_copy(axes.get_xaxis_transform(), figure, 0, -3, "points")
+    beside = offset_copy(axes.get_yaxis_transform(), figure, -3, 0, "points")
+    style: Any = {"size": font, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+    for place, name in enumerate(columns):
+        axes.text(place, 0, name, rotation=90, transform=below, **style)
+    for place, name in enumerate(rows):
+        axes.text(0, place, name, transform=beside, **style)
+    axes.xaxis.labelpad, axes.yaxis.labelpad = 72 * (bottom - 0.35), 72 * (left - 0.35)
     return axes

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from stylodist.report.style import WIDTH, Figure, label, look
 
@@ -92,7 +93,7 @@ def name_points(axes: Any, x: np.ndarray, y: np.ndarray, names: Sequence[str]) -
             if free:
                 side, corner = free[0]
                 where = {"ha": "left" if side > 0 else "right", "va": "center", "size": FONT}
-                offset = {"xytext": (4.5 * side, up * FONT), "textcoords": "offset points"}
-                axes.annotate(text, place, **offset, **where)
+                beside = offset_copy(axes.transData, axes.figure, 4.5 * side, up * FONT, "points")
+                axes.text(*place, text, transform=beside, **where)
                 taken = np.vstack([taken, np.r_[corner, corner + extent]])
                 break

@@ -1,8 +1,9 @@
 """The figures of the report."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
@@ -10,6 +11,7 @@ from stylodist.report.points import Palette, name_points, plane
 from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
 LINE = "#59636e"
+SHADES = 20  # Of the ties.
 
 
 def tree(nodes: pd.DataFrame, palette: Palette) -> Figure:
@@ -41,7 +43,7 @@ def tree(nodes: pd.DataFrame, palette: Palette) -> Figure:
     axes = figure.add_axes((0.03, 0.55 / height, 0.97 - right / WIDTH, body / height))
     across = np.stack([np.c_[x, y][:-1], np.c_[x[parents], y][:-1]], axis=1)
     down = np.stack([np.c_[x, low][leaves:], np.c_[x, high][leaves:]], axis=1)
-    axes.add_collection(LineCollection([*across, *down], colors=LINE, linewidths=0.8))
+    _segments(axes, np.concatenate([across, down]), color=LINE, linewidth=0.8)
     axes.set(xlim=((x.max() or 1) * 1.02, 0), ylim=(leaves - 0.3, -0.7), yticks=[])
     axes.spines["left"].set_visible(False)
     palette.plot(axes, x[:leaves], y[:leaves], font * 0.7)
@@ -72,10 +74,10 @@ def network(points: pd.DataFrame, edges: pd.DataFrame, palette: Palette) -> Figu
     figure, axes = plane(palette, 7.5)
     places = points.set_index("label")[["network_x", "network_y"]]
     lines = np.stack([places.loc[edges[end]].to_numpy() for end in ("Source", "Target")], axis=1)
-    strength = (edges.Weight / edges.Weight.max()).to_numpy()
-    drawn = LineCollection(list(lines), linewidths=0.3 + 2 * strength, colors="#8b96a1")
-    drawn.set_alpha(0.2 + 0.6 * strength)
-    axes.add_collection(drawn)
+    strength = np.ceil(SHADES * edges.Weight / edges.Weight.max()).to_numpy() / SHADES
+    for level in np.unique(strength):
+        style = {"linewidth": 0.1 + 2.2 * level, "alpha": 0.15 + 0.65 * level}
+        _segments(axes, lines[strength == level], color="#8b96a1", **style)
     x, y = places.to_numpy().T
     palette.plot(axes, x, y, 6 if len(x) < 300 else 3)
     axes.set_axis_off()
@@ -93,3 +95,10 @@ def loadings(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
     names = [name.replace(" ", "␣") for name in far.feature]
     name_points(axes, far.pc1.to_numpy(), far.pc2.to_numpy(), names)
     return figure
+
+
+def _segments(axes: Any, ends: np.ndarray, **style: Any) -> None:
+    """As a few paths with gaps, which are far quicker to save than a path for each."""
+    gapped = np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+    for start in range(0, len(gapped), 500):
+        axes.plot(*gapped[start : start + 500].reshape(-1, 2).T, **style)

@@ -17,7 +17,7 @@ from stylodist.errors import StylodistError, unknown_name
 from stylodist.measures.catalogue import MEASURES
 from stylodist.measures.declaration import Measure
 from stylodist.measures.matrix import without_screen
-from stylodist.models import trees
+from stylodist.models import network, trees
 from stylodist.models.maps import classical_mds, principal_components
 from stylodist.models.neighbours import distances_between
 from stylodist.studies.exploration.settings import ExploreSettings
@@ -149,8 +149,10 @@ def _tables(
         colours = rows.text.map(source.texts.set_index("text")[own])
     outside = np.where(rows.group.to_numpy()[:, None] == rows.group.to_numpy(), np.inf, distances)
     nearest = np.where(np.isfinite(outside.min(axis=1)), labels[outside.argmin(axis=1)], "")
-    edges = _edges(runs, labels)
-    points = np.c_[classical_mds(distances), pca, _layout(edges, labels, settings.seed)]
+    tied, mds = network.ties(np.array([each.nearest for each in runs])), classical_mds(distances)
+    edges = pd.DataFrame({"Source": labels[tied.row], "Target": labels[tied.col]})
+    edges = edges.assign(Weight=tied.data, Type="undirected")
+    points = np.c_[mds, pca, network.layout(tied, mds, settings.seed)]
     names = ["mds1", "mds2", "pc1", "pc2", "network_x", "network_y"]
     coordinates = rows[["label", "text", "author", "group"]].assign(
         colour=pd.Series(colours).astype("str"), nearest=nearest
@@ -177,28 +179,3 @@ def _tables(
         "nodes": pd.DataFrame({"Id": labels, "Label": labels, "Colour": coordinates.colour}),
         "picture": cells.to_frame(False).assign(distance=distances[np.ix_(shown, shown)].ravel()),
     }
-
-
-def _edges(runs: Sequence[Clustered], labels: np.ndarray) -> pd.DataFrame:
-    """At each MFW a row gives 3, 2 and 1 to its three nearest."""
-    nearest = np.array([each.nearest for each in runs])
-    _, places, rows = np.indices(nearest.shape)
-    ends = np.minimum(rows, nearest).ravel(), np.maximum(rows, nearest).ravel()
-    weights = pd.Series(3 - places.ravel()).groupby(list(ends)).sum()
-    one, other = (labels[weights.index.get_level_values(side)] for side in (0, 1))
-    return pd.DataFrame(
-        {"Source": one, "Target": other, "Weight": weights.to_numpy(), "Type": "undirected"}
-    )
-
-
-def _layout(edges: pd.DataFrame, labels: np.ndarray, seed: int) -> np.ndarray:
-    import networkx
-
-    graph = networkx.empty_graph(labels.tolist())
-    graph.add_weighted_edges_from(
-        zip(edges.Source, edges.Target, (edges.Weight / edges.Weight.max()) ** 0.5, strict=True)
-    )
-    places = networkx.spring_layout(
-        graph, seed=seed % 2**32, method="energy", iterations=200 if len(labels) < 500 else 30
-    )
-    return np.array([places[label] for label in labels])
