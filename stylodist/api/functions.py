@@ -175,6 +175,7 @@ def execute(
         if outcome.matrix
         else Result(*parts, files=outcome.files)
     )
+    result.figure_formats = settings.figure_formats
     if out:
         result._save(out, settings.overwrite, helpers)
     return result

@@ -37,6 +37,8 @@ class Result:
     """Where the result was last saved or loaded."""
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     """What is saved in a format of its own, such as Newick: `result.files["tree.nwk"]()`."""
+    figure_formats: Sequence[str] | None = None
+    """Those to save, if not the report's own."""
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in vars(self).get("tables", ()):
@@ -77,7 +79,7 @@ class Result:
                 for name, batches in self.large_tables.items()
             ]
             types = {n: tablefiles.write_csv(t, draft / f"{n}.csv") for n, t in self.tables.items()}
-            images = images_of(self.report, self.report.formats, helpers)
+            images = images_of(self.report, self.figure_formats or self.report.formats, helpers)
             contents = ((name, make()) for name, make in self.files.items())
             drawn = ((f"figures/{name}", image) for name, image in images.items())
             for name, data in chain(contents, drawn):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
@@ -66,6 +67,12 @@ def listed(given: object) -> list[str]:
     return [str(part).strip() for part in parts]
 
 
+Formats = Annotated[
+    tuple[Literal["svg", "png", "pdf"], ...],
+    BeforeValidator(lambda given: [*dict.fromkeys(["svg", *map(str.lower, listed(given))])]),
+]
+
+
 def path_field(description: str, default: Any = ..., **options: Any) -> Any:
     """A setting that names a file or folder, which a job file gives relative to itself."""
     return Field(default, description=description, json_schema_extra=PATH, **options)
@@ -76,10 +83,16 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    # These say where a job runs, not what it finds, so they are not saved with its results.
+    # These say where a job runs and how it is saved, not what it finds, so they are not recorded.
     out: Location | None = path_field("the folder for the results", None, exclude=True)
     overwrite: bool = Field(
         False, exclude=True, description="write into a folder that holds other results or files"
+    )
+    figure_formats: Formats | None = Field(
+        None,
+        exclude=True,
+        description="svg, png or pdf; SVG is always saved (default: all three for attribute,"
+        " explore and contrast)",
     )
     scheduler: str | None = Field(
         None, exclude=True, description="the address of a Dask scheduler, to run on its cluster"

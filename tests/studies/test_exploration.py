@@ -3,12 +3,13 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
 import stylodist
 from stylodist import StylodistError
-from stylodist.models import trees
+from stylodist.models import network, trees
 from stylodist.models.maps import classical_mds
 from tests.corpora import invented, write
 
@@ -142,3 +143,26 @@ def test_two_thousand_leaves_are_legible(tmp_path):
     leaves, figure = len(result.coordinates), result.report.drawings()["dendrogram"]()
     assert leaves > 1500 and result.files["tree.nwk"]().count(b"#") == leaves
     assert figure.get_figheight() * 72 / leaves > figure.axes[0].texts[0].get_size() >= 6
+
+
+def test_the_networks_energy_and_its_slope():
+    random = np.random.default_rng(0)
+    points, ties = random.normal(0, 30, (2, 200)), (np.arange(199), np.arange(1, 200))
+    springs = *ties, random.random(199)
+    total, slope = network.energy(points.ravel(), *springs)
+    pulls = springs[2] @ (np.diff(points) ** 2).sum(axis=0) + network.GRAVITY * (points**2).sum()
+    assert total == pytest.approx(pulls - np.log(pdist(points.T, "sqeuclidean")).sum())
+    numeric = approx_fprime(points.ravel(), lambda x: network.energy(x, *springs)[0], 1e-6)
+    np.testing.assert_allclose(slope, numeric, atol=1e-2)
+
+
+def test_the_network_sets_an_authors_works_together():
+    places = stylodist.explore(invented("ABCD", 5, difference=0.8)).coordinates
+    apart = squareform(pdist(places[["network_x", "network_y"]])) + 9 * np.eye(20)
+    assert list(places.author[apart.argmin(axis=1)]) == list(places.author) and apart.min() > 0.01
+
+
+@pytest.mark.parametrize(("formats", "saved"), [("svg", "svg"), ("PDF", "svg pdf")])
+def test_figure_formats(corpus, tmp_path, formats, saved):
+    stylodist.contrast(corpus, primary="Ann", figure_formats=formats, out=tmp_path / "out")
+    assert {path.suffix[1:] for path in (tmp_path / "out/figures").iterdir()} == set(saved.split())
