@@ -115,6 +115,7 @@ def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:
         rows, columns = (list(unescaped(names)) for names in (frame.iloc[1:, 0], frame.iloc[0, 1:]))
         values = frame.iloc[1:, 1:].to_numpy().astype(dtype)
     else:
-        frame = pd.read_parquet(BytesIO(path.read_bytes())).set_index("text")
-        rows, columns, values = list(frame.index), list(frame.columns), frame.to_numpy()
+        table = pq.ParquetFile(BytesIO(path.read_bytes())).read(use_threads=False)
+        rows, columns = table[0].to_pylist(), table.column_names[1:]
+        values = np.stack([column.to_numpy() for column in table.columns[1:]], axis=1)
     return rows, columns, stored_matrix(Embedded(), values, values.shape)

@@ -43,4 +43,4 @@ def top_columns(weights: np.ndarray, most: int | None) -> np.ndarray:
 def sum_rows(matrix: Any, labels: np.ndarray, count: int = 0) -> Any:
     """The sum of the rows that have each label; sparse if the matrix is."""
     ones = np.ones(len(labels), matrix.dtype), (labels, np.arange(len(labels)))
-    return sparse.csr_array(ones, (max(count, labels.max() + 1), len(labels))) @ matrix
+    return sparse.csr_array(ones, (max(count, labels.max(initial=-1) + 1), len(labels))) @ matrix

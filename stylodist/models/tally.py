@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+
+from stylodist.models.folds import sum_rows
 
 RESAMPLES = 2000
 TIE = 1e-12  # Means of the same rates, summed in another order, are this close.
@@ -30,7 +31,7 @@ class Tally:
 
     def by_author(self, values: np.ndarray) -> np.ndarray:
         """Sum the last axis from cells to authors."""
-        return _sum_by(values, self.authors, self.author_count)
+        return np.asarray(sum_rows(values.T, self.authors, self.author_count).T)
 
     def choices(self) -> Iterator[tuple[str, np.ndarray]]:
         """Each family's settings, and then all of them."""
@@ -59,7 +60,7 @@ def choose(tally: Tally, among: np.ndarray, scored: np.ndarray, head_start: floa
     _, group = np.unique(tally.groups, return_inverse=True)
     totals = rates.sum(axis=1)
     totals[0] += head_start * scored.sum()
-    without = totals[:, None] + _sum_by(change * scored[tally.authors], group, group.max() + 1)
+    without = totals[:, None] + sum_rows((change * scored[tally.authors]).T, group).T
     return Choice(
         int(among[_first_best(totals)]),
         among[_first_best(rates)[tally.authors]],
@@ -102,8 +103,3 @@ def places(rates: np.ndarray) -> np.ndarray:
 
 def _first_best(values: np.ndarray) -> np.ndarray:
     return np.asarray((values >= values.max(axis=0) - TIE).argmax(axis=0))
-
-
-def _sum_by(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
-    entries = np.ones(len(labels), values.dtype), labels, np.arange(len(labels) + 1)
-    return np.asarray(values @ sparse.csr_array(entries, shape=(len(labels), count)))

@@ -122,6 +122,11 @@ class Judge:
         return float(np.exp(found.x) / spread)
 
 
+def winners(scores: np.ndarray) -> np.ndarray:
+    """Each row's best author, of those who could be scored."""
+    return np.asarray(np.nan_to_num(scores, nan=-np.inf).argmax(axis=1))
+
+
 def size_of(words: int, length: int) -> int:
     """A text's size in fragments, rounded down to a power of two."""
     return 1 << max(words // length, 1).bit_length() - 1

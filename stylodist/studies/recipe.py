@@ -13,6 +13,7 @@ from stylodist.audit.findings import Finding
 from stylodist.corpus.decoding import decode, read_bytes
 from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import Corpus, Text
+from stylodist.counting.fragments import Fragments, cut
 from stylodist.counting.notation import Family, parse_families
 from stylodist.counting.parsing.finding import Parser, find_parser
 from stylodist.counting.streams import tokenise
@@ -22,7 +23,7 @@ from stylodist.engine.annotating import annotate
 from stylodist.engine.features import Features, fit_features
 from stylodist.engine.reading import Tokenised, tokenise_corpus
 from stylodist.engine.runner import Runner
-from stylodist.errors import StylodistError
+from stylodist.errors import StylodistError, listing
 from stylodist.measures.catalogue import MEASURES, as_in_stylo
 from stylodist.measures.declaration import Measure
 from stylodist.studies.counting_settings import FamilySettings, ReadingSettings
@@ -141,3 +142,19 @@ def texts_table(corpus: Corpus, tokenised: Tokenised, groups: np.ndarray) -> pd.
 
 def findings_table(found: list[Finding]) -> pd.DataFrame:
     return pd.DataFrame(found, columns=Finding._fields, dtype="str")
+
+
+def rows_of(
+    texts: Sequence[Text], sizes: np.ndarray, length: int | None, overlap: float
+) -> tuple[Fragments, list[Finding]]:
+    """Fragments, or else whole texts; and which texts are too short to give one."""
+    if sizes.max() < (length or 1):
+        raise StylodistError(
+            f"no text has {length or 1:,} words: the longest, {texts[int(sizes.argmax())].id},"
+            f" has {sizes.max():,}."
+        )
+    if not length:
+        return Fragments.whole(sizes, np.flatnonzero(sizes)), []
+    short = [texts[number].id for number in np.flatnonzero((sizes > 0) & (sizes < length)).tolist()]
+    message = f"Left out, being shorter than {length:,} words: {listing(short, 10)}."
+    return cut(sizes, length, overlap), [Finding("short-text", message)] * bool(short)

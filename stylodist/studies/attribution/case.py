@@ -14,7 +14,7 @@ from stylodist.engine.reading import Tokenised
 from stylodist.engine.runner import Runner, gather
 from stylodist.models.discriminant import Discriminant
 from stylodist.models.neighbours import Rules
-from stylodist.models.verdicts import Judge, size_of
+from stylodist.models.verdicts import Judge, size_of, winners
 from stylodist.studies.attribution import tables
 from stylodist.studies.attribution.evidence import key_features
 from stylodist.studies.attribution.fragments import GRID, covering, known_fragments
@@ -62,7 +62,7 @@ def hear(court: Court, layout: Layout, length: int, texts: np.ndarray) -> Iterat
     trained = train(runner, known, court.methods, court.rules, settings.seed, settings.quiet)
     model, simulation, tally = trained
     method = court.methods[simulation.best if simulation else 0]
-    judge = cache(lambda size: simulation and Judge(simulation, size))
+    judge = cache(lambda size: Judge(simulation, size) if simulation else None)
 
     asked, parts = covering(court.disputed.sizes, texts, length), court.counted_for(model)
     found = gather(
@@ -86,8 +86,9 @@ def hear(court: Court, layout: Layout, length: int, texts: np.ndarray) -> Iterat
         yield "evidence", key_features(model, parts, own, pair).assign(text=name)
     if simulation and tally:
         yield from tables.validation(simulation, tally, names, settings.seed)
-        for size in sorted(sizes):
-            yield from tables.simulated(Judge(simulation, size), size, names, court.known_ids)
+    for size in sorted(sizes):
+        if judged := judge(size):
+            yield from tables.simulated(judged, size, names, court.known_ids)
     yield "shares", pd.concat(_shares(court, known, trained, parts, texts))
 
 
@@ -111,8 +112,8 @@ def _shares(
         scores = [trained.model.scores(found[len(nodes) :])]
         scores += [own for result in found[: len(nodes)] for own in result]
         for method, own in zip([Method(), *methods], scores, strict=True):
-            winners = np.array(layout.names)[np.nan_to_num(own, nan=-np.inf).argmax(axis=1)]
-            table = pd.DataFrame({"text": court.ids[asked.texts], "author": winners})
+            named = np.array(layout.names)[winners(own)]
+            table = pd.DataFrame({"text": court.ids[asked.texts], "author": named})
             table = table.value_counts(sort=False).rename("fragments").reset_index()
             table["share"] = table.fragments / table.groupby("text").fragments.transform("sum")
             yield table.assign(fragment_length=other, method=method.name, mfw=method.mfw)

@@ -16,7 +16,7 @@ from stylodist.models.discriminant import Discriminant, fit_discriminant
 from stylodist.models.folds import ALWAYS, assign_folds, groups_per_label
 from stylodist.models.neighbours import Rules, nearest_by_author
 from stylodist.models.tally import Setting, Tally, choose
-from stylodist.models.verdicts import FEWEST_CANDIDATES, Simulation
+from stylodist.models.verdicts import FEWEST_CANDIDATES, Simulation, winners
 from stylodist.studies.layout import Layout
 
 FOLDS = 5
@@ -141,7 +141,7 @@ def train(
     scores, outside = scores[: len(methods)], scores[-1] if strangers else np.empty((0, count))
     authors, groups = authors[held], groups[held]
     _, firsts, cells = np.unique(groups.astype(np.int64) * count + authors, True, True)
-    right = [np.nan_to_num(own, nan=-np.inf).argmax(axis=1) == authors for own in scores]
+    right = [winners(own) == authors for own in scores]
     tally = Tally(
         [Setting(method.name, method.mfw, "") for method in methods],
         np.array([np.bincount(cells, own) for own in right]),

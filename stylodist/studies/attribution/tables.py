@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stylodist.models.tally import Tally, author_rates, intervals
-from stylodist.models.verdicts import UNKNOWN, Judge, Rate, Simulation
+from stylodist.models.verdicts import UNKNOWN, Judge, Rate, Simulation, winners
 from stylodist.studies.job import Part
 
 ROLLING = 4  # The candidates followed along a text.
@@ -42,12 +42,14 @@ def along(
     judge: Judge | None, spans: pd.DataFrame, scores: np.ndarray, names: np.ndarray
 ) -> Iterator[Part]:
     """Each fragment's own verdict, and the leading candidates' probabilities along the text."""
-    winners = np.nan_to_num(scores, nan=-np.inf).argmax(axis=1)
-    shares = judge.calibrate(scores).round(9) if judge else np.eye(len(names))[winners]
+    best = winners(scores)
+    shares = judge.calibrate(scores).round(9) if judge else np.eye(len(names))[best]
     stated = shares.max(axis=1) if judge else np.nan
-    yield "fragments", spans.assign(author=names[winners], probability=stated)
+    yield "fragments", spans.assign(author=names[best], probability=stated)
     leading = np.argsort(-shares.sum(axis=0), kind="stable")[:ROLLING]
-    yield "rolling", pd.concat([spans.assign(author=names[a], share=shares[:, a]) for a in leading])
+    repeated = spans.iloc[np.tile(np.arange(len(spans)), len(leading))]
+    authors = names[leading].repeat(len(spans))
+    yield "rolling", repeated.assign(author=authors, share=shares[:, leading].T.ravel())
 
 
 def mean_rates(tally: Tally) -> np.ndarray:

@@ -85,9 +85,6 @@ def subsets_of(
 ) -> tuple[list[Subset], list[Finding]]:
     made = [_subset(settings, texts, layout, fragments, lines) for lines in settings.min_lines]
     found = list(dict.fromkeys(finding for _, own in made for finding in own))
-    if len(short := texts.text[(texts.words > 0) & (texts.words < (settings.length or 0))]):
-        message = f"Left out, being shorter than {settings.length:,} words: {listing(short)}."
-        found.append(Finding("short-text", message))
     return [subset for subset, _ in made], found
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stylodist.corpus.text import Corpus
-from stylodist.counting.fragments import Fragments, cut
+from stylodist.counting.fragments import Fragments
 from stylodist.counting.notation import parse_families
 from stylodist.counting.vocabulary import Selection
 from stylodist.engine.annotating import parse_texts
@@ -17,7 +17,7 @@ from stylodist.engine.features import fit_families
 from stylodist.engine.progress import gather_showing
 from stylodist.engine.reading import Tokenised
 from stylodist.engine.runner import Runner, choose_runner
-from stylodist.errors import StylodistError, require
+from stylodist.errors import require
 from stylodist.models.names import MODELS
 from stylodist.studies.classification import insight, tables
 from stylodist.studies.classification.rows import (
@@ -33,7 +33,7 @@ from stylodist.studies.job import Outcome, Part, joined_parts
 from stylodist.studies.layout import Layout
 from stylodist.studies.parsing.sample import sample_sentence
 from stylodist.studies.plan import Plan
-from stylodist.studies.recipe import Recipe, findings_table, texts_table
+from stylodist.studies.recipe import Recipe, findings_table, rows_of, texts_table
 
 FIT_SECONDS = 3e-6  # For a word of text, in one fit of a middling model.
 
@@ -68,13 +68,7 @@ def run(settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
     with choose_runner(settings.scheduler, settings.workers) as runner:
         tokenised = recipe.read(runner, corpus.texts, settings.dry_run)
         sizes = tokenised.sizes
-        fragments = (
-            cut(sizes, settings.length, 0)
-            if settings.length
-            else Fragments.whole(sizes, np.flatnonzero(sizes))
-        )
-        if not len(fragments.texts):
-            raise StylodistError(f"no text has {settings.length or 1:,} words.")
+        fragments, short = rows_of(corpus.texts, sizes, settings.length, 0)
         if settings.dry_run:
             fits, words = len(grid) * settings.folds * len(settings.min_lines), sizes.sum()
             rows, threads = {fragments.length: len(fragments.texts)}, runner.capacity()[0]
@@ -112,7 +106,7 @@ def run(settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
         "texts": texts.assign(
             used=np.isin(np.arange(len(texts)), fragments.texts[subsets[0].rows])
         ),
-        "findings": findings_table([*noticed, *found]),
+        "findings": findings_table([*noticed, *short, *found]),
     }
     return Outcome(settings, results)
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from stylodist.audit.findings import Finding
@@ -15,17 +14,15 @@ from stylodist.corpus.decoding import read_bytes
 from stylodist.corpus.opening import is_sheet
 from stylodist.corpus.table import Table, is_stylo_table, read_table, table_of
 from stylodist.corpus.text import Corpus
-from stylodist.counting.fragments import Fragments, cut
 from stylodist.counting.vocabulary import Fitted
 from stylodist.engine.arrays import Blocks, ranges_of
 from stylodist.engine.auditing import audit
 from stylodist.engine.features import Vocabulary, apply_features
 from stylodist.engine.graph import Node
 from stylodist.engine.runner import Runner
-from stylodist.errors import StylodistError, listing
 from stylodist.locations import public
 from stylodist.studies.counting_settings import ReadingSettings
-from stylodist.studies.recipe import Recipe, corpus_of, texts_table
+from stylodist.studies.recipe import Recipe, corpus_of, rows_of, texts_table
 
 
 @dataclass(frozen=True)
@@ -81,31 +78,21 @@ def from_corpus(
     tokenised = recipe.read(runner, texts)
     sizes = tokenised.sizes
     groups, found = audit(runner, corpus, tokenised)
-    if sizes.max() < (length or 1):
-        raise StylodistError(
-            f"no text has {length or 1:,} words: the longest, {texts[sizes.argmax()].id},"
-            f" has {sizes.max():,}."
-        )
+    fragments, short = rows_of(texts, sizes, length, overlap)
     if known is None:
         counted, fitted = recipe.fit(runner, tokenised)
     else:
         counted, fitted = apply_features(tokenised, recipe.families, known), None
-    fragments = (
-        cut(sizes, length, overlap) if length else Fragments.whole(sizes, np.flatnonzero(sizes))
-    )
     about = texts_table(corpus, tokenised, groups)
     rows = about.loc[fragments.texts, ["text", "author", "group"]].reset_index(drop=True)
     number = "#" + (rows.groupby("text").cumcount() + 1).astype("str") if length else ""
     rows.insert(0, "label", rows.text + number)
     rows = rows.assign(start=fragments.starts, words=fragments.stops - fragments.starts)
-    if short := list(about.text[(sizes > 0) & (sizes < (length or 1))]):
-        message = f"Left out, being shorter than {length:,} words: {listing(short, 10)}."
-        found.append(Finding("short-text", message))
     return Source(
         rows,
         fitted,
         counted.vocabulary,
         lambda r, width: counted.block(fragments, r, width, unit),
-        found,
+        [*found, *short],
         about,
     )
