@@ -39,6 +39,7 @@ attribution.add_argument("--words", type=int, help="judge only so many words of 
 classify = commands.add_parser("classify", help="a grid beside plain scikit-learn pipelines")
 classify.add_argument("corpus", type=Path, help="the lemmatised passages")
 classify.add_argument("--part", choices=["accuracy", "linear", "others"], required=True)
+classify.add_argument("--models", nargs="*", help="only these of the others")
 parse = commands.add_parser("parse", help="two workers beside a plain UDPipe loop")
 parse.add_argument("corpus", type=Path)
 parse.add_argument("model", type=Path)

@@ -8,16 +8,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from catboost import CatBoostClassifier
+from sklearn import ensemble
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import StratifiedGroupKFold, cross_validate
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC, LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 import stylodist
 from benchmarks.timing import header, row, timed
 from stylodist.models import classifiers
+from stylodist.models.boosting import SETTINGS
 from stylodist.models.names import MODELS
-from stylodist.models.problem import Problem
 
 JOB = {"target": "Pushkin", "work_column": "poem_id", "quiet": True}
 FAMILIES = {
@@ -27,9 +31,22 @@ FAMILIES = {
     "chars:2-3:lines": {"analyzer": "char", "ngram_range": (2, 3)},
     "chars:2-4:lines": {"analyzer": "char", "ngram_range": (2, 4)},
 }
-GRIDS = {
-    "linear": ["logistic", "svc"],
-    "others": ["random-forest", "gradient-boosting", "mlp"],
+ESTIMATORS = {
+    "logistic": classifiers.logistic(2),
+    "svc": LinearSVC(C=0.3, dual=False, tol=1e-3),
+    "svc-rbf": SVC(C=3),
+    "extra-trees": ensemble.ExtraTreesClassifier(200, min_samples_leaf=3),
+    "random-forest": ensemble.RandomForestClassifier(200, min_samples_leaf=3),
+    "adaboost": ensemble.AdaBoostClassifier(),
+    "gradient-boosting": ensemble.GradientBoostingClassifier(max_features="sqrt"),
+    "catboost": CatBoostClassifier(**SETTINGS, rsm=0.3),
+    "mlp": MLPClassifier(alpha=0.01, learning_rate_init=0.003, max_iter=8),
+}
+LINEAR = ["logistic", "svc"]
+SETS = {
+    "words+chars:2-4+verse": "best",
+    "words+chars:2-4:lines+punctuation+verse": "best",
+    "words:1-2:lines+chars:2-5:lines+punctuation+verse": "ensemble",
 }
 
 
@@ -43,39 +60,28 @@ def passages(corpus):
 
 def accuracy(table):
     header("Features", "Model", "Mean AUC, seeds 0–4", "With shuffled authors")
-    features = ["words+chars:2-4+verse", "words+chars:2-4:lines+punctuation+verse"]
-    job = JOB | {"features": features, "models": "best", "brief": True}
-    scores = pd.concat(stylodist.classify(table, seed=seed, **job).scores for seed in range(5))
     works = table.drop_duplicates("poem_id")
-    authors = dict(
-        zip(works.poem_id, np.random.default_rng(0).permutation(works.author), strict=True)
-    )
-    shuffled = stylodist.classify(table.assign(author=table.poem_id.map(authors)), **job).scores
-    for name, control in zip(features, shuffled.auc, strict=True):
-        row(
-            f"`{name}`",
-            "best",
-            f"{scores.auc[scores.features == name].mean():.3f}",
-            f"{control:.3f}",
-        )
+    authors = pd.Series(np.random.default_rng(0).permutation(works.author), works.poem_id)
+    shuffled = table.assign(author=table.poem_id.map(authors))
+    for features, model in SETS.items():
+        job = JOB | {"features": features, "models": model, "brief": True}
+        aucs = [stylodist.classify(table, seed=seed, **job).scores.auc[0] for seed in range(5)]
+        control = stylodist.classify(shuffled, **job).scores.auc[0]
+        row(f"`{features}`", model, f"{np.mean(aucs):.3f}", f"{control:.3f}")
 
 
 def pipelines(table, models):
     y, aucs = (table.author == "Pushkin").to_numpy(int), []
     folds = list(StratifiedGroupKFold(5, shuffle=True, random_state=0).split(y, y, table.poem_id))
-    problem = Problem(None, y, None, 2, 0, ())
     for options in FAMILIES.values():
         for name in models:
-            model = (
-                MLPClassifier(alpha=0.01, learning_rate_init=0.003, max_iter=8)
-                if name == "mlp"
-                else classifiers.estimator(name, problem)
-            )
             words = TfidfVectorizer(
                 min_df=2, sublinear_tf=True, max_features=MODELS[name].most, **options
             )
-            pipeline = make_pipeline(words, model)
-            weights = {f"{pipeline.steps[1][0]}__sample_weight": problem.weights}
+            pipeline = make_pipeline(words, ESTIMATORS[name])
+            weights = {
+                f"{pipeline.steps[1][0]}__sample_weight": compute_sample_weight("balanced", y)
+            }
             scores = cross_validate(
                 pipeline, table.text, y, cv=folds, scoring="roc_auc", n_jobs=2, params=weights
             )
@@ -83,21 +89,24 @@ def pipelines(table, models):
     return np.mean(aucs)
 
 
-def main(corpus, part):
+def beside(table, models, runs):
+    peer, auc = timed(pipelines, table, models)
+    for name, more in runs.items():
+        job = JOB | {"features": list(FAMILIES), "models": models} | more
+        seconds, result = timed(lambda job=job: stylodist.classify(table, **job))
+        times = f"{peer:.1f}", f"{seconds:.1f}", f"{peer / seconds:.1f}×"
+        row(", ".join(models), name, *times, f"{auc:.3f}; {result.scores.auc.mean():.3f}")
+
+
+def main(corpus, part, models):
     table = passages(corpus)
     print(f"{len(table):,} passages")
     if part == "accuracy":
         return accuracy(table)
-    job = JOB | {"features": list(FAMILIES), "models": GRIDS[part]}
-    peer, auc = timed(pipelines, table, GRIDS[part])
-    header("Run", "Seconds", "Ratio", "Mean AUC")
-    row("scikit-learn", f"{peer:.1f}", "", f"{auc:.3f}")
-    with TemporaryDirectory() as folder:
-        runs = {
-            "The scores": {"brief": True},
-            "With the control, SHAP and the report": {"out": folder},
-        }
-        for name, more in runs.items():
-            seconds, result = timed(lambda more=more: stylodist.classify(table, **job | more))
-            row(name, f"{seconds:.1f}", f"{peer / seconds:.1f}×", f"{result.scores.auc.mean():.3f}")
+    header("Models", "Output", "scikit-learn (s)", "stylodist (s)", "Ratio", "Mean AUC of each")
+    if part == "linear":
+        with TemporaryDirectory() as folder:
+            return beside(table, LINEAR, {"scores": {"brief": True}, "report": {"out": folder}})
+    for name in models or [name for name in ESTIMATORS if name not in LINEAR]:
+        beside(table, [name], {"scores": {"brief": True}})
     return None

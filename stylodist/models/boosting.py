@@ -8,16 +8,15 @@ from catboost import CatBoostClassifier, Pool
 
 from stylodist.models.problem import Problem, dense
 
+SETTINGS = {"iterations": 200, "depth": 4, "learning_rate": 0.1, "border_count": 32}
+SETTINGS |= {"thread_count": 1, "verbose": False, "allow_writing_files": False}
 _ALONE = Lock()
 
 
 class Boosted:
     def __init__(self, problem: Problem) -> None:
-        self.model = CatBoostClassifier(
-            iterations=200, depth=4, learning_rate=0.1, border_count=32,
-            rsm=min(1, 300 / problem.x.shape[1]), random_seed=problem.seed % 2**31,
-            thread_count=1, verbose=False, allow_writing_files=False,
-        )  # fmt: skip
+        share = min(1, 300 / problem.x.shape[1])
+        self.model = CatBoostClassifier(**SETTINGS, rsm=share, random_seed=problem.seed % 2**31)
         with _ALONE:
             self.model.fit(dense(problem.x), problem.y, sample_weight=problem.weights)
 

@@ -36,7 +36,10 @@ class Problem:
         Their weights lie in the span of the rows, so with few rows a basis of that loses nothing.
         """
         rows, width = self.x.shape
-        if rows > min(width / 2, 4000) or rows**2 > 2 * self.x.nnz + self.classes * width:
+        # Finding the basis, against a solver's passes over the entries and the weights.
+        sides = self.classes if self.classes > 2 else 1
+        costly = rows * (rows**2 + self.x.nnz) > 400 * sides * (self.x.nnz + 5 * width)
+        if costly or rows > min(width / 2, 4000):
             return lambda x: x, lambda weights: weights
         values, vectors = np.linalg.eigh(own := products(self.x, self.x))
         kept = values > 1e-6 * max(values[-1], 1e-6)
@@ -60,6 +63,9 @@ class Problem:
                 yield sides
 
 
+Fit = Callable[[Problem], Scorer]
+
+
 def dense(x: Any) -> np.ndarray:
     return np.asarray(x.astype(np.float32).toarray())
 
@@ -67,6 +73,6 @@ def dense(x: Any) -> np.ndarray:
 def products(a: Any, b: Any) -> np.ndarray:
     """a · bᵀ for CSR arrays: BLAS for the common features, and a sparse product for the rare."""
     common = np.bincount(b.indices, minlength=b.shape[1]) > 0.03 * b.shape[0]
-    left, right = (dense(side[:, np.flatnonzero(common)]) for side in (a, b))
-    rare = np.flatnonzero(~common)
+    right, rare = dense(b[:, np.flatnonzero(common)]), np.flatnonzero(~common)
+    left = right if a is b else dense(a[:, np.flatnonzero(common)])  # BLAS then does only half.
     return np.asarray(left @ right.T + (a[:, rare] @ b[:, rare].T).toarray())

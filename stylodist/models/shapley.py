@@ -22,7 +22,8 @@ def top_shap_values(
         top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
         return top, values[:, top]
     reduce, restore = problem.row_space
-    model = logistic(problem).fit(reduce(problem.x), problem.y, sample_weight=problem.weights)
+    model = logistic(problem.classes)
+    model.fit(reduce(problem.x), problem.y, sample_weight=problem.weights)
     weights = restore(model.coef_)
     means, own = problem.x.mean(axis=0), own * (len(weights) > 1)
     # Σ |w · (x − mean)| down each column, without filling in the zeros.

@@ -69,7 +69,7 @@ def test_the_row_space_changes_no_answer():
     problem = problem_of(np.arange(12) % 3, width=200)
     (reduce, restore), other = problem.row_space, problem_of(np.arange(9) % 3, 200, 1).x
     full, small = (
-        classifiers.logistic(problem).set_params(tol=1e-9).fit(x, problem.y)
+        classifiers.logistic(problem.classes).set_params(tol=1e-9).fit(x, problem.y)
         for x in (problem.x, reduce(problem.x))
     )
     assert small.coef_.shape == (3, 12)
@@ -97,7 +97,9 @@ def test_linear_shap_values_are_shapleys():
     problem = problem_of(np.arange(40) % 2, width=4)
     top, values = top_shap_values("logistic", problem, np.arange(40), 4)
     x = problem.x.toarray()
-    model = classifiers.logistic(problem).fit(problem.x, problem.y, sample_weight=problem.weights)
+    model = classifiers.logistic(problem.classes).fit(
+        problem.x, problem.y, sample_weight=problem.weights
+    )
     expected = np.zeros(4)
     for order in permutations(range(4)):
         mixed = x.copy()
@@ -168,3 +170,18 @@ def test_a_narrow_family_keeps_its_commonest_features():
     x, (columns,) = inputs.joined([whole], 2)
     assert list(columns) == [3, 1]
     assert np.corrcoef(x.toarray()[:, 0], dense[:, 3] ** 0.5)[0, 1] == pytest.approx(1)
+
+
+def test_the_shared_kernel_is_libsvms_own(monkeypatch):
+    problem, other = problem_of(np.arange(60) % 3), problem_of(np.arange(9) % 3, seed=1).x
+    shared = classifiers.fit("svc-rbf", problem)
+    monkeypatch.setattr(classifiers, "MOST_KERNEL_ROWS", 0)
+    plain = classifiers.fit("svc-rbf", problem)
+    for x in (problem.x, other):
+        np.testing.assert_allclose(shared(x), plain(x), atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["best", "ensemble"])
+def test_too_few_rows_for_inner_folds(name):
+    problem = problem_of(np.arange(3))
+    assert list(classifiers.fit(name, problem)(problem.x).argmax(axis=1)) == [0, 1, 2]
