@@ -117,7 +117,7 @@ def attribute(corpus, disputed, length):
     return neighbours(x - x.min(), table.group.to_numpy(), [100, 300, 1000, 3000])
 
 
-def explore(corpus):
+def explore(corpus, **_):
     from matplotlib.figure import Figure
     from scipy.cluster.hierarchy import dendrogram, linkage
     from scipy.spatial.distance import squareform

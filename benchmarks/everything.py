@@ -11,6 +11,7 @@ import pandas as pd
 
 import stylodist
 from benchmarks.timing import command, header, row, timed
+from stylodist.cli.options import option
 from stylodist.engine.processes import ONE_THREAD
 from tests.clusters import CommandCluster
 from tests.corpora import write
@@ -78,6 +79,8 @@ def jobs(made, model):
     yield "sweep", "large", {"lengths": 2500, "mfw": 1000}
     yield "attribute", "500", {"disputed": disputed, "length": 625}
     yield "explore", "500", {}
+    yield "explore", "500", {"figure_formats": "svg"}
+    yield "explore", "large", {"figure_formats": "svg"}
     yield "classify", "500", {}
 
 
@@ -124,7 +127,7 @@ def main(data, model, only, routes):
                 continue
             out = folder / name
             words = [name, made[size], "--out", out, "--overwrite"]
-            words += [part for key, value in settings.items() for part in (f"--{key}", value)]
+            words += [part for key, value in settings.items() for part in (option(key), value)]
             # A first run loads each process's libraries, or compiles.
             repeats = 2 if "tiny" in size else 1
             seconds, _ = min(command(*words) for _ in range(repeats))
