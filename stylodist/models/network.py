@@ -2,12 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 
 from stylodist.jit import kernel
 
 GRAVITY = 0.02  # Keeps in view the parts that nothing ties together.
-STEPS = 150
+STEPS, MOMENTUM = 200, 0.8
 
 
 def ties(nearest: np.ndarray) -> sparse.coo_array:
@@ -18,39 +17,30 @@ def ties(nearest: np.ndarray) -> sparse.coo_array:
 
 
 def layout(tied: sparse.coo_array, start: np.ndarray, seed: int) -> np.ndarray:
-    """Ties pull as springs and all rows push each other away. From −1 to 1."""
+    """From −1 to 1, by descent on Σ w d² over the ties − Σ ln d² over all pairs + GRAVITY Σ r²."""
+    springs, size = (tied + tied.T).tocsr() / tied.data.max(), len(start) ** 0.5
+    stiffness = springs.sum(axis=1)[:, None] + GRAVITY
     points = start / (start.std() or 1) + np.random.default_rng(seed).normal(0, 0.05, start.shape)
-    springs = tied.row.astype(np.int64), tied.col.astype(np.int64), tied.data / tied.data.max()
-    points = (points * len(points) ** 0.5).T.ravel()
-    found = minimize(energy, points, springs, "L-BFGS-B", True, options={"maxiter": STEPS})
-    points = found.x.reshape(2, -1).T
-    return np.asarray((points := points - points.mean(axis=0)) / abs(points).max())
+    points, speed = points * size, np.zeros_like(points)
+    for reach in np.geomspace(size / 2, size / 200, STEPS):
+        force = springs @ points - stiffness * points + repulsion(*points.T.copy()).T
+        speed = MOMENTUM * speed + force / (stiffness + 1)
+        speed /= np.maximum(np.hypot(*speed.T) / reach, 1)[:, None]
+        points += speed
+    points -= points.mean(axis=0)
+    return np.asarray(points / abs(points).max())
 
 
 @kernel
-def energy(
-    flat: np.ndarray, ones: np.ndarray, others: np.ndarray, weights: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """Σ w d² over the ties − Σ ln d² over all pairs + GRAVITY Σ r², and its gradient."""
-    count, total, product, slope = len(flat) // 2, 0.0, 1.0, np.zeros(len(flat))
-    x, y, across, up = flat[:count], flat[count:], slope[:count], slope[count:]
-    for tie in range(len(ones)):
-        a, b, weight = ones[tie], others[tie], weights[tie]
-        for at, pull in ((x, across), (y, up)):
-            total += weight * (at[a] - at[b]) ** 2
-            pull[a] += 2 * weight * (at[a] - at[b])
-            pull[b] -= 2 * weight * (at[a] - at[b])
-    for a in range(count):
-        total += GRAVITY * (x[a] ** 2 + y[a] ** 2)
-        own_x, own_y = 2 * GRAVITY * x[a], 2 * GRAVITY * y[a]
-        for b in range(np.uint64(a)):
-            dx, dy = x[a] - x[b], y[a] - y[b]
-            square = dx * dx + dy * dy + 1e-9
-            push = 2 / square
-            own_x, own_y = own_x - push * dx, own_y - push * dy
-            across[b], up[b] = across[b] + push * dx, up[b] + push * dy
-            product *= square  # One logarithm serves many pairs.
-            if not 1e-200 < product < 1e200:
-                total, product = total - np.log(product), 1.0
-        across[a], up[a] = across[a] + own_x, up[a] + own_y
-    return total - np.log(product), slope
+def repulsion(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Σ (p − q) / |p − q|² over the other points q, as two rows."""
+    force = np.zeros((2, len(x)))
+    across, up = force[0], force[1]
+    for q in range(len(x)):
+        at_x, at_y = x[q], y[q]
+        for p in range(len(x)):
+            dx, dy = x[p] - at_x, y[p] - at_y
+            push = 1 / (dx * dx + dy * dy + 1e-9)
+            across[p] += push * dx
+            up[p] += push * dy
+    return force

@@ -145,15 +145,10 @@ def test_two_thousand_leaves_are_legible(tmp_path):
     assert figure.get_figheight() * 72 / leaves > figure.axes[0].texts[0].get_size() >= 6
 
 
-def test_the_networks_energy_and_its_slope():
-    random = np.random.default_rng(0)
-    points, ties = random.normal(0, 30, (2, 200)), (np.arange(199), np.arange(1, 200))
-    springs = *ties, random.random(199)
-    total, slope = network.energy(points.ravel(), *springs)
-    pulls = springs[2] @ (np.diff(points) ** 2).sum(axis=0) + network.GRAVITY * (points**2).sum()
-    assert total == pytest.approx(pulls - np.log(pdist(points.T, "sqeuclidean")).sum())
-    numeric = approx_fprime(points.ravel(), lambda x: network.energy(x, *springs)[0], 1e-6)
-    np.testing.assert_allclose(slope, numeric, atol=1e-2)
+def test_repulsion_is_the_slope_of_the_log_distances():
+    points = np.random.default_rng(0).normal(0, 30, (2, 40))
+    slope = approx_fprime(points.ravel(), lambda x: np.log(pdist(x.reshape(2, -1).T)).sum(), 1e-6)
+    np.testing.assert_allclose(network.repulsion(*points).ravel(), slope, atol=1e-5)
 
 
 def test_the_network_sets_an_authors_works_together():
