@@ -44,7 +44,8 @@ def build(name: str, width: int, classes: int) -> nn.Sequential:
 @contextmanager
 def _alone(seed: int) -> Iterator[None]:
     """Seeded, and on one thread: more only wait for each other, with networks this small."""
-    with _SEEDING, torch.random.fork_rng(devices=[]):
+    # Loading the stress model turns gradients off, in a thread that may come here next.
+    with _SEEDING, torch.random.fork_rng(devices=[]), torch.enable_grad():
         torch.manual_seed(seed)
         threads = torch.get_num_threads()
         torch.set_num_threads(1)

@@ -185,3 +185,15 @@ def test_the_shared_kernel_is_libsvms_own(monkeypatch):
 def test_too_few_rows_for_inner_folds(name):
     problem = problem_of(np.arange(3))
     assert list(classifiers.fit(name, problem)(problem.x).argmax(axis=1)) == [0, 1, 2]
+
+
+def test_a_network_learns_where_gradients_were_turned_off():
+    needs("torch")
+    import torch
+
+    from stylodist.models.networks import fit_network
+
+    problem, threads = problem_of(np.arange(40) % 2), torch.get_num_threads()
+    with torch.no_grad():
+        _, history = fit_network("dense", problem, problem, 40)
+    assert history[-1, 1] < history[0, 1] and torch.get_num_threads() == threads
