@@ -4,8 +4,10 @@ import asyncio
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, Self
+from uuid import uuid4
 
 from distributed import Client, KilledWorker, Security, as_completed, default_client
 from distributed.client import FutureCancelledError
@@ -13,6 +15,7 @@ from distributed.comm import connect
 from distributed.versions import VersionMismatchWarning
 
 from stylodist.corpus.text import Text, can_read, with_bytes
+from stylodist.engine.blas import OneThread
 from stylodist.engine.graph import GPU, Node, layered, tasks_of
 from stylodist.engine.runner import Receiver
 from stylodist.errors import StylodistError, listing
@@ -33,12 +36,15 @@ class Cluster:
         self.address, self.client = address, client
         self.lasting: dict[str, Any] = {}
         self.held: dict[str, Any] = {}
+        self.plugin: str | None = None
 
     def __enter__(self) -> Self:
         if self.address:
             self.client = _connect(self.address)
         try:
             self._check()
+            self.client.register_plugin(OneThread(), name := f"stylodist-{uuid4().hex}")
+            self.plugin = name
         except BaseException:
             self.__exit__()
             raise
@@ -46,6 +52,10 @@ class Cluster:
 
     def __exit__(self, *failure: object) -> None:
         self.held.clear()
+        plugin, self.plugin = self.plugin, None
+        if plugin and self.client.status == "running":
+            with suppress(OSError):  # The scheduler may be what was lost.
+                self.client.unregister_worker_plugin(plugin)
         if self.address:
             self.client.close()
 

@@ -12,11 +12,14 @@ import psutil
 import pytest
 import yaml
 from distributed import Client
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import stylodist
 from stylodist import StylodistError
 from stylodist.engine import cluster as cluster_module
 from stylodist.engine import neighbours
+from stylodist.engine.graph import task
+from stylodist.engine.runner import gather
 from stylodist.measures.cuda import device
 from stylodist.measures.matrix import fill_on_cpu
 from stylodist.measures.search import scan_on_cpu
@@ -104,6 +107,22 @@ def test_over_tls(running, client, addresses, embedded):
         assert (there.array.compute() == here.array.compute()).all()
     sockets = [c for p in running.processes for c in psutil.Process(p.pid).net_connections()]
     assert {c.laddr.ip for c in sockets} == {"127.0.0.1"}
+
+
+def test_workers_have_one_blas_thread_during_a_job(client):
+    def threads():
+        return max(library["num_threads"] for library in threadpool_info())
+
+    def by_worker():
+        return set(client.run(threads).values())
+
+    def allow_two():
+        threadpool_limits(2)
+
+    client.run(allow_two)
+    with cluster_module.Cluster(None, client) as runner:
+        assert gather(runner, task(threads)) == [1] and by_worker() == {1}
+    assert by_worker() == {2}
 
 
 def test_a_client_without_a_certificate_is_refused(running, tls, addresses, tmp_path):
