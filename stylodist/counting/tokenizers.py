@@ -75,10 +75,18 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", _STRESS.sub(r"\1", folded))
 
 
-@cache
-def is_unspaced(character: str) -> bool:
-    """Whether the character's script is written without spaces between words."""
-    return unicodedata.name(character, "").startswith(_UNSPACED)
+def is_unspaced(text: str) -> bool:
+    """Whether most of a text is in a script that has no spaces between words."""
+    sample = "" if text.isascii() else text[:: 1 + len(text) // 200]
+    return 2 * sum(unicodedata.name(c, "").startswith(_UNSPACED) for c in sample) > len(sample)
+
+
+def spaced(text: str) -> str:
+    """In such a script a phrase stands for a word, so a space goes after each run of marks."""
+    if not is_unspaced(text):
+        return text
+    marks = re.escape("".join(c for c in {*text, ","} if _classify(c).kind == PUNCTUATION))
+    return re.sub(rf"[{marks}]+", r"\g<0> ", text)
 
 
 @cache

@@ -65,7 +65,6 @@ def test_lambdag_is_the_packages(known, questioned, others):
     first, second = len(known), len(known) + len(questioned)
     found = numbered.evidence(np.arange(first), np.arange(first, second), draws + second)
     assert found.sum() / np.log(10) == pytest.approx(expected, abs=1e-9)
-    assert not numbered.counts.any()
 
 
 def test_a_draw_repeats_no_sentence():

@@ -1,50 +1,43 @@
 """LambdaG (Nini et al., arXiv 2403.08462): how much likelier a text's grammar is under one author.
 
-Every n-gram is numbered once, so that a Kneser–Ney model is three counts in a flat array.
+The Kneser–Ney models of one question share a small trie, in which an n-gram's parent lacks its
+first token. It holds the questioned text, and of a model's own only what bears on that.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from stylodist.jit import kernel
+from stylodist.jit import inline, kernel
 
 ORDER, DISCOUNT, REFERENCES = 10, 0.75, 30
+START, END = 0, 1
+PARENT, SYMBOL, SLOT, WEIGHT, FOLLOWING, FOLLOWERS = range(6)
+"""A node's columns. As a context, it has the weight and the number of its followers. Below the
+highest order, a weight is the number of different tokens that came before."""
 
 
 class Sentences(NamedTuple):
-    grams: np.ndarray
-    """Places × orders: the n-gram that ends at each place. Column 0 is the empty one.
-
-    A sentence has a place for its start, one for each token, and one for its end.
-    """
+    symbols: np.ndarray  # Each sentence's tokens, and its end.
     edges: np.ndarray  # Sentence s has the places edges[s]:edges[s + 1].
-    counts: np.ndarray  # Working space, all zero between calls.
 
     @classmethod
     def of(cls, tokens: np.ndarray, sizes: np.ndarray) -> "Sentences":
         """From the token ids of sentences, end to end, and the sentences' sizes."""
-        edges, count = np.append(0, np.cumsum(sizes + 2)), 1
-        symbols = np.ones(edges[-1], np.int64)  # 0 starts a sentence, and 1 ends it.
-        symbols[edges[:-1]] = 0
-        symbols[np.arange(len(tokens)) + 2 * np.repeat(np.arange(len(sizes)), sizes) + 1] = (
-            tokens + 2
-        )
-        grams, before = np.zeros((len(symbols), ORDER + 1), np.int32), np.zeros_like(symbols)
-        for order in range(1, ORDER + 1):
-            before[edges[:-1]] = 0
-            numbered = pa.array(before << 32 | symbols).dictionary_encode()
-            grams[:, order] = own = numbered.indices.to_numpy() + count
-            before[1:], count = own[:-1], count + len(numbered.dictionary)
-        return cls(grams, edges, np.zeros((count, 3), np.int32))
+        symbols = np.insert(tokens.astype(np.uint32) + 2, np.cumsum(sizes), END)
+        return cls(symbols, np.append(0, np.cumsum(sizes + 1)))
 
     def evidence(self, known: np.ndarray, questioned: np.ndarray, draws: np.ndarray) -> np.ndarray:
         """ln P(known's model) − the mean ln P(reference models), for each token and sentence end.
 
         The arguments number sentences, and `draws` has a row of them for each reference model.
         """
-        return _evidence(*self, known, questioned, draws)
+        models = np.vstack([draws, known])
+        asked, held = (self.edges[s + 1] - self.edges[s] for s in (questioned, models))
+        most = ORDER * int(asked.sum() + held.sum(axis=1).max() + 1) + 1
+        nodes, slots = np.empty((most, 6), np.uint32), np.zeros(1 << most.bit_length(), np.uint32)
+        _evidence(*self, questioned, models, nodes, slots, total := np.zeros(asked.sum()))
+        return total
 
 
 def draw(pool: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
@@ -65,40 +58,106 @@ def _draw(pool: np.ndarray, chances: np.ndarray) -> np.ndarray:
 
 @kernel
 def _evidence(
-    grams: np.ndarray,
+    symbols: np.ndarray,
     edges: np.ndarray,
-    counts: np.ndarray,
-    known: np.ndarray,
     questioned: np.ndarray,
-    draws: np.ndarray,
-) -> np.ndarray:
-    """An n-gram's counts are its own weight and, as a context, its followers' weight and number.
+    models: np.ndarray,
+    nodes: np.ndarray,
+    slots: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    """The last model is the known text's. Node 0 is the empty n-gram."""
+    asked, size = _padded(symbols, edges, questioned), 1
+    paths = np.zeros((len(asked), ORDER + 1), np.uint32)  # The n-grams that end at each place.
+    for place in range(ORDER - 1, len(asked)):
+        if asked[place] != START or asked[place + 1] != START:
+            for order in range(ORDER):
+                node = _child(nodes, slots, size, paths[place, order], asked[place - order])
+                paths[place, order + 1], size = node, max(size, node + 1)
+    for number in range(len(models)):
+        for node in range(size):
+            nodes[node, WEIGHT] = nodes[node, FOLLOWING] = nodes[node, FOLLOWERS] = 0
+        grown = _count(nodes, slots, size, _padded(symbols, edges, models[number]))
+        for node in range(size, grown):
+            slots[nodes[node, SLOT]] = 0
+        share, token = 1.0 if number == len(models) - 1 else -1 / (len(models) - 1), 0
+        for place in range(len(asked)):
+            if asked[place] != START:
+                total[token] += share * np.log(_chance(nodes, paths[place - 1], paths[place]))
+                token += 1
 
-    Below the highest order, a weight is the number of different tokens that came before.
+
+@inline
+def _chance(nodes: np.ndarray, contexts: np.ndarray, grams: np.ndarray) -> float:
+    chance = 1 / (nodes[0, FOLLOWERS] + 1)
+    for order in range(ORDER):
+        following, followers = nodes[contexts[order], FOLLOWING], nodes[contexts[order], FOLLOWERS]
+        if not following:
+            break
+        kept = max(nodes[grams[order + 1], WEIGHT] - DISCOUNT, 0)
+        chance = (kept + DISCOUNT * followers * chance) / following
+    return chance
+
+
+@kernel
+def _padded(symbols: np.ndarray, edges: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+    """Some sentences end to end, each after enough starts to fill an n-gram."""
+    size = 0
+    for sentence in sentences:
+        size += ORDER + edges[sentence + 1] - edges[sentence]
+    padded, size = np.zeros(size, np.uint32), 0
+    for sentence in sentences:
+        size += ORDER
+        for place in range(edges[sentence], edges[sentence + 1]):
+            padded[size] = symbols[place]
+            size += 1
+    return padded
+
+
+@inline
+def _child(nodes: np.ndarray, slots: np.ndarray, size: int, parent: int, symbol: int) -> int:
+    """Found by open addressing, or else made as node `size`."""
+    last = np.uint32(len(slots) - 1)
+    slot = np.uint32((parent * 0x9E3779B1 + symbol * 0x85EBCA6B) >> 9) & last
+    while slots[slot]:
+        node = slots[slot]
+        if nodes[node, PARENT] == parent and nodes[node, SYMBOL] == symbol:
+            return node
+        slot = np.uint32(slot + 1) & last
+    slots[slot] = size
+    nodes[size, PARENT], nodes[size, SYMBOL], nodes[size, SLOT] = parent, symbol, slot
+    nodes[size, WEIGHT] = nodes[size, FOLLOWING] = nodes[size, FOLLOWERS] = 0
+    return size
+
+
+@kernel
+def _count(nodes: np.ndarray, slots: np.ndarray, asked: int, text: np.ndarray) -> int:
+    """As far as a context is among the first `asked` nodes, and one order more for its weights.
+
+    Returns the number of nodes.
     """
-    total = np.zeros((edges[questioned + 1] - edges[questioned] - 1).sum())
-    for model in range(len(draws) + 1):
-        sentences = known if model == len(draws) else draws[model]
-        for change in (1, -1):  # Count, score, and count back down to zero.
-            for sentence in sentences:
-                for place in range(edges[sentence] + 1, edges[sentence + 1]):
-                    for order in range(ORDER, 0, -1):
-                        gram, context = grams[place, order], grams[place - 1, order - 1]
-                        counts[gram, 0] += change
-                        counts[context, 1] += change
-                        if counts[gram, 0] != (change > 0):
-                            break
-                        counts[context, 2] += change
-            share, token = 1.0 if model == len(draws) else -1 / len(draws), 0
-            for sentence in questioned[: len(questioned) * (change > 0)]:
-                for place in range(edges[sentence] + 1, edges[sentence + 1]):
-                    chance = 1 / (counts[0, 2] + 1)
-                    for order in range(1, ORDER + 1):
-                        context = grams[place - 1, order - 1]
-                        if not counts[context, 1]:
-                            break
-                        own = max(counts[grams[place, order], 0] - DISCOUNT, 0)
-                        chance = (own + DISCOUNT * counts[context, 2] * chance) / counts[context, 1]
-                    total[token] += share * np.log(chance)
-                    token += 1
-    return total
+    size, opening = asked, np.zeros(ORDER + 1, np.uint32)
+    for order in range(1, ORDER):
+        opening[order] = _child(nodes, slots, size, opening[order - 1], START)
+    before, path = opening.copy(), opening.copy()
+    for place in range(len(text)):
+        if text[place] == START:
+            continue
+        if text[place - 1] == START:
+            for order in range(ORDER):
+                before[order] = opening[order]
+        top = 0
+        while top < ORDER and (top < 2 or before[top - 1] < asked):
+            node = _child(nodes, slots, size, path[top], text[place - top])
+            top += 1
+            path[top], size = node, max(size, node + 1)
+        for order in range(top, 0, -1):
+            gram, context = path[order], before[order - 1]
+            nodes[gram, WEIGHT] += 1
+            nodes[context, FOLLOWING] += 1
+            if nodes[gram, WEIGHT] > 1:
+                break
+            nodes[context, FOLLOWERS] += 1
+        for order in range(1, top + 1):
+            before[order] = path[order]
+    return size

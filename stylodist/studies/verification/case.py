@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from stylodist.audit.findings import Finding
 from stylodist.corpus.pairs import Pair
@@ -12,7 +14,7 @@ from stylodist.corpus.text import Corpus
 from stylodist.counting.layers import marked
 from stylodist.counting.layers import printed as as_printed
 from stylodist.counting.streams import tokenise
-from stylodist.counting.tokenizers import Tokenizer
+from stylodist.counting.tokenizers import Tokenizer, spaced
 from stylodist.engine.annotating import read_contents
 from stylodist.engine.auditing import audit, copies_in
 from stylodist.engine.graph import task
@@ -44,13 +46,14 @@ def open_case(
     sides = known, questioned, reference
     groups, unusable, copied, found = _copies(runner, sides, settings.quiet)
     authors = np.array([text.author for text in reference.texts])
-    first, second, works = (
-        [c.split() for c in read_contents(runner, s.texts, True)] for s in sides
-    )
-    own = [word for words in first for word in words], [word for words in second for word in words]
+    first, second, contents = (read_contents(runner, side.texts, True) for side in sides)
+    own, works = [_words(" ".join(side)) for side in (first, second)], list(map(_words, contents))
     for name, words in zip(("known", "questioned"), own, strict=True):
         if len(words) < SHORTEST:
-            raise StylodistError(f"{name}: it has {len(words)} words, and {SHORTEST} are needed.")
+            raise StylodistError(
+                f"{name}: {SHORTEST} words are needed, and it has {len(words)}. In a script without"
+                " spaces, a phrase between punctuation marks counts as one."
+            )
     sizes = np.array(list(map(len, works))) * ~unusable
     table = pd.DataFrame({"author": authors, "group": groups, "size": sizes}).query("size > 0")
     lengths = _lengths(table, list(map(len, own)))
@@ -142,7 +145,7 @@ def _lengths(table: pd.DataFrame, sizes: Sequence[int]) -> tuple[int, int]:
 
 def _cut_pairs(
     table: pd.DataFrame,
-    works: Sequence[list[str]],
+    works: Sequence[pa.Array],
     lengths: tuple[int, int],
     settings: VerifySettings,
 ) -> Iterator[Pair]:
@@ -161,7 +164,7 @@ def _cut_pairs(
         choices = own[name][own[name].group != other_than]
         text = choices.index[random.integers(len(choices))]
         start = random.integers(len(works[text]) - length + 1)
-        return " ".join(works[text][start : start + length]), choices.group[text]
+        return _passage(works[text], start, length), choices.group[text]
 
     for number in range(count):
         same, name = number % 2 == 0, twice[number // 2 % len(twice)]
@@ -172,6 +175,17 @@ def _cut_pairs(
         yield Pair(f"{number + 1}", known, questioned, same, f"a passage by {name}", (name, other))
 
 
-def _passages(words: list[str], length: int, count: int) -> list[str]:
+def _words(content: str) -> pa.Array:
+    """The stretches between spaces. As Python strings, they would take five times the memory."""
+    text = pa.array([spaced(content).encode(errors="replace")], pa.large_string())
+    words = pc.utf8_split_whitespace(text).values
+    return words.filter(pc.not_equal(words, ""))
+
+
+def _passage(words: pa.Array, start: int, length: int) -> str:
+    return " ".join(words[start : start + length].to_pylist())
+
+
+def _passages(words: pa.Array, length: int, count: int) -> list[str]:
     starts = np.linspace(0, len(words) - length, count).astype(int)
-    return [" ".join(words[start : start + length]) for start in starts]
+    return [_passage(words, start, length) for start in starts]
