@@ -9,9 +9,18 @@ from lambdag import LambdaGMethod
 
 import stylodist
 from benchmarks.timing import command, header, row, timed
+from stylodist.corpus.opening import open_corpus
+from stylodist.corpus.pairs import Pair
+from stylodist.corpus.text import read
 from stylodist.counting.streams import tokenise
-from stylodist.counting.tokenizers import Tokenizer
+from stylodist.counting.tokenizers import Tokenizer, spaced
+from stylodist.engine.runner import Embedded
 from stylodist.models.verification import lambdag
+from stylodist.models.verification.measures import cllr
+from stylodist.studies.verification import case
+from stylodist.studies.verification.run import open_inputs
+from stylodist.studies.verification.settings import VerifySettings
+from stylodist.studies.verification.trial import Trial
 
 
 def pairs(folder):
@@ -34,6 +43,65 @@ def pan14(folder):
     header("Cllr", *costs, "Mean")
     for method, own in costs.iterrows():
         row(method, *(f"{cost:.3f}" for cost in (*own, own.mean())))
+
+
+def cases(corpus):
+    """Whether one case's ratio holds for authors that the reference lacks."""
+    texts = open_corpus(corpus).texts
+    works = pd.Series([spaced(read(t)[0]).split() for t in texts], [t.author for t in texts])
+    header("Words", "Cases", "Cllr: stated", "Seen", "Inconclusive", "Right", "Misleading")
+    for lengths in ((300, 150), (1000, 500), (5000, 2500)):
+        long = works[works.map(len) >= lengths[0]]
+        long = long[long.groupby(level=0).transform("size") > 1]
+        if long.index.nunique() < 9:
+            continue
+        names = np.random.default_rng(0).permutation(long.index.unique())
+        rounds = [_outsiders(long, names[turn::3], lengths) for turn in range(3)]
+        same, ratios, stated = map(np.concatenate, zip(*rounds, strict=True))
+        towards, decisive = np.where(same, ratios, -ratios), np.log(case.DECISIVE)
+        shares = abs(towards) < decisive, towards >= decisive, towards <= -decisive
+        costs = f"{stated.mean():.2f}", f"{cllr(same, ratios):.2f}"
+        row(
+            f"{lengths[0]:,} and {lengths[1]:,}",
+            len(same),
+            *costs,
+            *(f"{s.mean():.1%}" for s in shares),
+        )
+
+
+def _outsiders(works, names, lengths, count=100):
+    """Cases of the same lengths get the same calibration, so they are answered together."""
+    random, asked = np.random.default_rng(1), []
+    for number in range(count):
+        first, second = (works[name] for name in random.choice(names, 2, replace=False))
+        same = number % 2 == 0
+        chosen = (
+            first.sample(2, random_state=random)
+            if same
+            else [
+                first.sample(1, random_state=random).iloc[0],
+                second.sample(1, random_state=random).iloc[0],
+            ]
+        )
+        sides = (
+            " ".join(words[random.integers(len(words) - n + 1) :][:n])
+            for words, n in zip(chosen, lengths, strict=True)
+        )
+        asked.append(Pair(f"case {number}", *sides, same, ""))
+    others = works.drop(names)
+    given = {
+        "known": {"k": asked[0].known},
+        "questioned": {"q": asked[0].questioned},
+        "reference": pd.DataFrame(
+            {"author": others.index, "text": others.map(" ".join).to_numpy()}
+        ),
+    }
+    settings = VerifySettings(**given, methods="fusion", quiet=True)
+    with Embedded() as runner:
+        own = case.open_case(runner, settings, **open_inputs(settings).case)
+        answers = Trial.of(runner, settings, own.train, asked, None).run(own.independent).answers
+    same, ratios = np.array([p.same for p in (*own.train, *asked)]), answers.log_ratio.to_numpy()
+    return same[-count:], ratios[-count:], [cllr(same[:-count], ratios[:-count])]
 
 
 def speed(folder):
@@ -67,7 +135,7 @@ def speed(folder):
     header("Run", "Seconds", "Ratio")
     row("lambdag: five problems of 50 sentences a side", f"{slow:.1f}", "")
     row(
-        f"stylodist, numbering {sizes.sum():,} tokens included",
+        "stylodist",
         f"{quick:.3f}",
         f"{slow / quick:.0f}×",
     )
@@ -82,4 +150,4 @@ def speed(folder):
 
 
 def main(folder, part):
-    {"pairs": pairs, "pan14": pan14, "speed": speed}[part](folder)
+    {"pairs": pairs, "pan14": pan14, "cases": cases, "speed": speed}[part](folder)

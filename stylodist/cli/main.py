@@ -1,6 +1,7 @@
 """The `stylodist` command."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -42,6 +43,8 @@ def script() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
     # After Ctrl-C, a process of loky's frees the helpers' locks. It need not say so.
     os.environ["PYTHONWARNINGS"] = f"{os.environ.get('PYTHONWARNINGS', '')},ignore:resource_tracker"
+    # Of a lost scheduler, Dask would log a traceback beside the job's own message.
+    logging.getLogger("distributed.client").disabled = True
     gc.set_threshold(100_000)  # Imports make a great many objects, and none of them is garbage.
     status = main(sys.argv[1:], min(os.cpu_count() or 1, DRAWERS))
     if status == INTERRUPTED:

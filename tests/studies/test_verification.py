@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import stylodist
 from stylodist import StylodistError
 from stylodist.cli.main import main
 from tests.conftest import needs
-from tests.corpora import invented, pairs_of, punctuated, snippets, write
+from tests.corpora import WORDS, invented, pairs_of, punctuated, snippets, write
 
 QUICK = {"methods": "fusion", "quiet": True}
 
@@ -147,6 +148,25 @@ def test_one_case(library, other, answer, tmp_path):
     )
     assert (result.evidence.evidence.sum() > 0) == (answer == "same author")
     assert "<b>" not in (result.folder / "report.html").read_text()
+
+
+def test_a_case_in_a_script_without_spaces(library):
+    """Its phrases are counted, whether it is one line or many."""
+    signs = {word: chr(0x4E00 + number) for number, word in enumerate(WORDS)}
+    ends = {",": "，", ".": "。"}
+    texts = {
+        name: "".join(signs[word.strip(",.")] + ends.get(word[-1], "") for word in text.split())
+        for name, text in library.items()
+    }
+    verdicts = [
+        stylodist.verify(
+            known={"k": texts["A_0"]}, questioned={"q": given}, reference=texts, **QUICK
+        ).verdict
+        for given in (texts["A_1"][:400], texts["A_1"][:400].replace("。", "。\n"))
+    ]
+    pd.testing.assert_frame_equal(*verdicts)
+    assert verdicts[0].questioned_words[0] == len(re.findall(r"\w+", texts["A_1"][:400]))
+    assert verdicts[0].log10_lr[0] > 0
 
 
 def test_a_case_abstains(library):

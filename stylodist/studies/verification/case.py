@@ -39,6 +39,11 @@ class Case(NamedTuple):
     copied: bool
     findings: list[Finding]
 
+    @property
+    def independent(self) -> int:
+        """A few authors say little of all the others, however many pairs are cut from them."""
+        return min(self.works, self.authors**2)
+
 
 def open_case(
     runner: Runner, settings: VerifySettings, known: Corpus, questioned: Corpus, reference: Corpus
@@ -163,7 +168,7 @@ def _cut_pairs(
     def passage(name: str, length: int, other_than: int = -1) -> tuple[str, int]:
         choices = own[name][own[name].group != other_than]
         text = choices.index[random.integers(len(choices))]
-        start = random.integers(len(works[text]) - length + 1)
+        start = int(random.integers(len(works[text]) - length + 1))
         return _passage(works[text], start, length), choices.group[text]
 
     for number in range(count):

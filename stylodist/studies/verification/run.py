@@ -61,8 +61,7 @@ def run(settings: VerifySettings, inputs: Inputs) -> Outcome | Plan:
             tasks, seconds = settings.folds + count // CHUNK, size * LETTER_SECONDS
             return Plan({0: 2 * count}, tasks, 3e8 + 20 * size, 1e7, 2e6, seconds, threads)
         trial = Trial.of(runner, settings, train, asked, inputs.parser)
-        # A few authors say little of all the others, however many pairs are cut from them.
-        tried = trial.run(min(case.works, case.authors**2) if case else None)
+        tried = trial.run(case.independent if case else None)
         results = tables.validation_tables(trial.pairs, tried, settings.method)
         answers = tried.answers.query("repeat == 0")
         answers = answers[
