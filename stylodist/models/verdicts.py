@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import betaincinv, log_softmax, softmax
+from scipy.special import betaincinv, log_softmax, logit, softmax
 
 from stylodist.models.folds import sum_rows
 
-BANDS = (0.7, 0.95)  # A verdict is compared with simulated ones of about its own confidence.
+ALIKE = 3  # A verdict is compared with simulated ones whose odds are within this factor of its own.
+SURE = 0.98  # All probabilities from here up count as the same.
 FEWEST_CANDIDATES = 5  # With fewer, too little is left when one of them plays the outsider.
 MOST_LOST = 0.06  # Of the candidates' own works, to the answer "none of them".
 
@@ -84,8 +85,11 @@ class Judge:
         probabilities = self.calibrate(scores[None])[0]
         if np.nanmax(model_scores) < self.bar:
             return Verdict(probabilities, False, self.lost)
-        bands = np.digitize(self.probabilities.max(axis=1), BANDS)
-        alike = self.named & (bands == np.digitize(probabilities.max(), BANDS))
+        theirs, own = (
+            logit(np.minimum(each.max(axis=-1), SURE))
+            for each in (self.probabilities, probabilities)
+        )
+        alike = self.named & (abs(theirs - own) <= np.log(ALIKE))
         return Verdict(probabilities, True, self.rate(self.wrong, alike))
 
     def rate(self, events: np.ndarray, among: np.ndarray | bool = True) -> Rate:

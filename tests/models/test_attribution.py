@@ -99,3 +99,12 @@ def test_probabilities_come_true():
     for low, high in ((0, 0.6), (0.6, 0.8), (0.8, 1)):
         own = (top > low) & (top <= high)
         assert abs(right[own].mean() - top[own].mean()) < 0.05
+
+
+def test_the_stated_error_follows_the_probability():
+    random = np.random.default_rng(2)
+    judge = Judge(simulated(random, 2000, 2), 1)
+    verdicts = [judge.verdict(s, s) for s in np.outer(np.linspace(0.3, 5, 20), np.eye(4)[0])]
+    errors = np.array([verdict.error.rate for verdict in verdicts])
+    assert (np.diff(errors) < 0).all()
+    assert abs(errors - [1 - verdict.probabilities[0] for verdict in verdicts]).max() < 0.2
