@@ -1,7 +1,7 @@
 """Ranks within the top m features, for any m, from one sort of each row."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,24 +35,53 @@ class Order(NamedTuple):
         return Ranks(values, squares, self.levels[:, :mfw])
 
 
-def order_of(block: Block, width: int, score: Callable[[np.ndarray], np.ndarray]) -> Order:
-    """Sort each row by a score of its dense values."""
+def order_of(block: Block, width: int, score: Callable[[np.ndarray, Any], np.ndarray]) -> Order:
+    """By a score of values and their features. What a row lacks is sorted once, for all rows."""
     levels = np.empty((block.rows, width), np.uint16 if width <= 2**16 else np.uint32)
-    step, values = max(1, _SORT_CELLS // width), block.values()
-    for start in range(0, block.rows, step):
-        scores = score(block.dense(values, width, slice(start, start + step)))
-        _level(scores, np.argsort(scores, axis=1), levels[start : start + step])
+    values, sizes = block.values(), np.diff(block.starts)
+    absent = score(np.zeros(width, values.dtype), slice(None)).astype(np.float64)
+    lacking = np.argsort(absent).astype(np.uint32)
+    floors = np.append(absent[lacking], np.inf)
+    longest = int(sizes.max(initial=0)) + 1
+    step = max(1, _SORT_CELLS // longest)
+    for top in range(0, block.rows, step):
+        starts = block.starts[top : top + step + 1]
+        own = slice(starts[0], starts[-1])
+        scores = np.full((len(starts) - 1, longest), np.inf)
+        held = np.arange(longest) < sizes[top : top + step, None]
+        scores[held] = score(values[own], block.features[own])
+        order = np.argsort(scores, axis=1)
+        _level(scores, order, starts, block.features, floors, lacking, levels[top : top + step])
     return Order(levels, levels.max(axis=1).astype(np.int64) + 1)
 
 
 @kernel
-def _level(scores: np.ndarray, order: np.ndarray, levels: np.ndarray) -> None:
+def _level(
+    scores: np.ndarray,
+    order: np.ndarray,
+    starts: np.ndarray,
+    features: np.ndarray,
+    floors: np.ndarray,
+    lacking: np.ndarray,
+    levels: np.ndarray,
+) -> None:
+    """Merge each row's own scores with those of the features that it lacks. Both end with ∞."""
+    holder = np.full(len(lacking), -1, np.int32)
     for row in range(len(scores)):
-        level, last = 0, scores[row, order[row, 0]]
-        for feature in order[row]:
-            level += scores[row, feature] != last
-            last = scores[row, feature]
-            levels[row, feature] = level
+        own, out = features[starts[row] : starts[row + 1]], levels[row]
+        for feature in own:
+            holder[feature] = row
+        level, last, passed = -1, -np.inf, np.uint64(0)
+        for entry in order[row, : len(own) + 1]:
+            score = scores[row, entry]
+            while floors[passed] < score:
+                if holder[lacking[passed]] != row:
+                    level += floors[passed] != last
+                    last, out[lacking[passed]] = floors[passed], level
+                passed += np.uint64(1)
+            if entry < len(own):
+                level += score != last
+                last, out[own[entry]] = score, level
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -164,15 +164,15 @@ def _entropy_weighted(block: Block, columns: Columns, grid: np.ndarray) -> Rows:
 
 
 def _count_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:
-    return order_of(block, int(grid[-1]), lambda values: values)
+    return order_of(block, int(grid[-1]), lambda values, _: values)
 
 
 def _z_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:
     n, spread = np.int64(columns.rows), columns.spread()
 
-    def z_scores(values: np.ndarray) -> np.ndarray:
+    def z_scores(values: np.ndarray, features: Any) -> np.ndarray:
         # Exactly this expression: other roundings of z break ties differently.
-        z = (n * values - columns.sums) / spread
+        z = (n * values - columns.sums[features]) / spread[features]
         return z if block.even else z.round(TIE_DECIMALS)
 
     return order_of(block, int(grid[-1]), z_scores)
@@ -181,7 +181,9 @@ def _z_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:
 def order_over_sd(block: Block, columns: Columns, grid: np.ndarray) -> Order:
     """With one more feature, which is 0, so that level 0 always means absent."""
     factor = np.append(columns.rows / columns.spread(), 0)
-    return order_of(block, int(grid[-1]) + 1, lambda values: (values * factor).round(TIE_DECIMALS))
+    return order_of(
+        block, int(grid[-1]) + 1, lambda values, at: (values * factor[at]).round(TIE_DECIMALS)
+    )
 
 
 FREQUENCIES = Preparation(_frequencies)
