@@ -23,6 +23,11 @@ class Counts(NamedTuple):
         return matrix
 
 
+def with_entries(matrix: Any, entries: np.ndarray) -> Any:
+    """A CSR array that shares another's places. SciPy's `astype` would sort them first."""
+    return type(matrix)((entries, matrix.indices, matrix.indptr), matrix.shape)
+
+
 def inverse_frequencies(holding: np.ndarray, texts: int) -> np.ndarray:
     """The weights of TF-IDF, smoothed as if one more text held every feature."""
     return np.log((1 + texts) / (1 + holding)) + 1

@@ -6,13 +6,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
 from stylodist.models.choosing import Folds, Member, Tried, best_of, stack, tried
-from stylodist.models.margins import ManySVC
+from stylodist.models.linear import ManyLogistic, ManySVC
 from stylodist.models.problem import Fit, Problem, Scorer, dense, products
 
 C = 10.0  # Of the logistic regression.
-MANY_CLASSES = 30
+MANY_CLASSES = 5
 MOST_KERNEL_ROWS = 16_000  # With an inner fold's part, a kernel matrix of 3 GB.
 HIDDEN = ((64, 16), (128, 64))  # The two hidden layers that `mlp-tuned` tries.
 
@@ -25,6 +26,8 @@ def fit(name: str, problem: Problem) -> Scorer:
 
 
 def logistic(classes: int, c: float = C) -> Any:
+    if classes >= MANY_CLASSES:
+        return ManyLogistic(c)
     from sklearn.linear_model import LogisticRegression
 
     solver = "newton-cg" if classes == 2 else "lbfgs"
@@ -43,7 +46,7 @@ def _for_all_classes(predict: Scorer, problem: Problem) -> Scorer:
 
     def score(x: Any) -> np.ndarray:
         own = predict(x)
-        own = np.c_[-own, own] if own.ndim == 1 else own
+        own = np.c_[-own, own] if own.size == x.shape[0] else own
         scores = np.full((x.shape[0], problem.classes), min(own.min(), 0.0))
         scores[:, present] = own
         return scores
@@ -52,15 +55,22 @@ def _for_all_classes(predict: Scorer, problem: Problem) -> Scorer:
 
 
 def _linear(c: float, problem: Problem) -> Scorer:
-    return _fitted(logistic(problem.classes, c), problem, problem.row_space[0])
+    fitted = problem.fit_linear(logistic(len(np.unique(problem.y)), c))
+
+    def chances(x: Any) -> np.ndarray:
+        odds = fitted.scores(x)
+        return np.asarray(softmax(odds if odds.shape[1] > 1 else np.c_[0 * odds, odds], axis=1))
+
+    return _for_all_classes(chances, problem)
 
 
 def _svc(problem: Problem) -> Scorer:
-    from sklearn.svm import LinearSVC
+    model: Any = ManySVC(0.3)
+    if len(np.unique(problem.y)) < MANY_CLASSES:
+        from sklearn.svm import LinearSVC
 
-    many = len(np.unique(problem.y)) > MANY_CLASSES
-    model = ManySVC(0.3) if many else LinearSVC(C=0.3, dual=False, tol=1e-3)
-    return _fitted(model, problem, problem.row_space[0])
+        model = LinearSVC(C=0.3, dual=False, tol=1e-3)
+    return _for_all_classes(problem.fit_linear(model).scores, problem)
 
 
 def _rbf(problem: Problem, folds: Folds) -> Tried:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from stylodist.block import Counts, inverse_frequencies
+from stylodist.block import Counts, inverse_frequencies, with_entries
 from stylodist.counting.notation import UNITS, Family
 from stylodist.models.folds import top_columns
 
@@ -47,14 +47,14 @@ def scale(
         return Scaled(_compact(sparse.csr_array(x[:, columns])), columns, rates[columns])
     # A feature of one row tells nothing of any other, unless there are no better ones.
     columns = top_columns(spread * (spread >= min(2, spread.max())), most)
-    matrix = counts.matrix[:, columns].astype(np.float64)
+    matrix = counts.matrix[:, columns]
     if tfidf:
-        weights = inverse_frequencies(spread[columns], len(training))
-        matrix.data = (1 + np.log(matrix.data)) * weights[matrix.indices]
+        entries = 1 + np.log(matrix.data, dtype=np.float64)
+        entries *= inverse_frequencies(spread[columns], len(training))[matrix.indices]
     else:
-        matrix.data **= 0.5
-    rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-    matrix.data /= np.sqrt(np.bincount(rows, matrix.data**2))[rows]
+        entries = np.sqrt(matrix.data, dtype=np.float64)
+    lengths = np.sqrt(with_entries(matrix, entries**2) @ np.ones(len(columns)))
+    matrix = with_entries(matrix, entries / np.repeat(lengths, np.diff(matrix.indptr)))
     return Scaled(_compact(matrix), columns, spread[columns])
 
 

@@ -21,10 +21,7 @@ def top_shap_values(
         values = values if values.ndim == 2 else values[np.arange(len(rows)), own]
         top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
         return top, values[:, top]
-    reduce, restore = problem.row_space
-    model = logistic(problem.classes)
-    model.fit(reduce(problem.x), problem.y, sample_weight=problem.weights)
-    weights = restore(model.coef_)
+    weights = problem.fit_linear(logistic(len(np.unique(problem.y)))).weights.T
     means, own = problem.x.mean(axis=0), own * (len(weights) > 1)
     # Σ |w · (x − mean)| down each column, without filling in the zeros.
     classes, base = np.repeat(own, np.diff(x.indptr)), means[x.indices]

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from stylodist.block import Counts
 from stylodist.counting.notation import Family
 from stylodist.models import classifiers, inputs, scores
-from stylodist.models.margins import ManySVC
+from stylodist.models.linear import ManyLogistic, ManySVC
 from stylodist.models.names import MODELS, NETWORKS
 from stylodist.models.problem import Problem, products
 from stylodist.models.shapley import top_shap_values
@@ -55,37 +56,43 @@ def test_tfidf_is_scikit_learns_fitted_on_the_training_rows():
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name not in NETWORKS])
-@pytest.mark.parametrize("labels", [(0, 1), (0, 2, 3)], ids=["two", "one absent"])
+@pytest.mark.parametrize(
+    "labels", [(0, 1), (0, 2, 3), (0, 1, 2, 4, 5)], ids=["two", "one absent", "many"]
+)
 @pytest.mark.filterwarnings("ignore:Stochastic")
 def test_every_model_learns_unequal_classes(name, labels):
     needs(MODELS[name].package or "sklearn")
-    training = problem_of(np.repeat(labels, [60, 15, 15][: len(labels)]))
+    training = problem_of(np.repeat(labels, [60, 15, 15, 15, 15][: len(labels)]))
     test = problem_of(np.repeat(labels, 40), seed=1)
     answers = classifiers.fit(name, training)(test.x).argmax(axis=1)
     assert min((answers[test.y == label] == label).mean() for label in labels) > 0.7
 
 
-def test_the_row_space_changes_no_answer():
-    problem = problem_of(np.arange(12) % 3, width=200)
-    (reduce, restore), other = problem.row_space, problem_of(np.arange(9) % 3, 200, 1).x
-    full, small = (
-        classifiers.logistic(problem.classes).set_params(tol=1e-9).fit(x, problem.y)
-        for x in (problem.x, reduce(problem.x))
-    )
-    assert small.coef_.shape == (3, 12)
-    np.testing.assert_allclose(restore(small.coef_), full.coef_, atol=1e-4)
-    np.testing.assert_allclose(
-        small.predict_proba(reduce(other)), full.predict_proba(other), atol=1e-4
-    )
+@pytest.mark.parametrize("repeats", [1, 3, 8])
+def test_the_row_space_changes_no_answer(repeats):
+    problem = problem_of(np.arange(12) % 3, width=200).take(np.arange(12).repeat(repeats))
+    full, small = (classifiers.logistic(3).set_params(tol=1e-9) for _ in range(2))
+    fitted = problem.fit_linear(small)
+    full.fit(problem.x, problem.y)
+    assert small.coef_.shape == (3, 12 * repeats)
+    np.testing.assert_allclose(fitted.weights.T, full.coef_, atol=1e-4)
+    for x in (problem.x, problem_of(np.arange(9) % 3, 200, 1).x):
+        np.testing.assert_allclose(fitted.scores(x), full.decision_function(x), atol=1e-4)
 
 
 @pytest.mark.parametrize("form", [sparse.csr_array, np.asarray])
-def test_the_svc_for_many_classes_is_liblinears(form):
-    problem = problem_of(np.arange(150) % 40, width=60)
-    x, fitted = form(3 * problem.x.toarray()), {"sample_weight": problem.weights}
-    expected = LinearSVC(C=0.3, dual=False, tol=1e-8).fit(x, problem.y, **fitted)
-    found = ManySVC(0.3).fit(x, problem.y, **fitted)
-    np.testing.assert_allclose(found.decision_function(x), expected.decision_function(x), atol=0.01)
+@pytest.mark.parametrize("classes", [5, 40])
+def test_the_models_for_many_classes_are_scikit_learns(form, classes):
+    problem = problem_of(np.arange(150) ** 2 // 7 % classes, width=60)
+    x, fitted = 3 * problem.x.toarray(), (problem.y, problem.weights)
+    with_ones, exact = np.c_[x, np.ones(len(x))], {"fit_intercept": False, "tol": 1e-8}
+    for ours, theirs, near in (
+        (ManySVC(0.3), LinearSVC(C=0.3, dual=False, **exact), 0.01),
+        (ManyLogistic(3), LogisticRegression(C=3, max_iter=1000, **exact), 0.1),
+    ):
+        ours.fit(form(x), *fitted)
+        expected = theirs.fit(with_ones, *fitted).decision_function(with_ones)
+        np.testing.assert_allclose(x @ ours.coef_.T + ours.intercept_, expected, atol=near)
 
 
 def test_products():

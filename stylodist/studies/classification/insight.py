@@ -63,7 +63,8 @@ def insights(
             ),
         )
     for typography, features in masked.items():
-        auc = tables.by_fold(subset, list(islice(results, len(subset.splits))), target).auc
+        own = [each["logistic"] for each in islice(results, len(subset.splits))]
+        auc = tables.by_fold(subset, own, target).auc
         row = {
             "typography": typography,
             "features": features,
@@ -71,7 +72,8 @@ def insights(
             "auc_sd": auc.std(),
         }
         yield "control", pd.DataFrame([row])
-    for number, (split, answers) in enumerate(zip(smaller, results, strict=True)):
+    for number, (split, by_model) in enumerate(zip(smaller, results, strict=True)):
+        answers = by_model[best[1]]
         scores = tables.classification_scores(subset.y[split.test], answers.scores, target)
         row = {"share": EIGHTHS[number % len(EIGHTHS)] / 8, "texts": len(split.training), **scores}
         yield "learning", pd.DataFrame([row | {"training_accuracy": answers.training_accuracy}])

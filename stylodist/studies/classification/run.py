@@ -1,7 +1,7 @@
 """`classify`, from a corpus to its tables."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +28,7 @@ from stylodist.studies.classification.rows import (
     subsets_of,
 )
 from stylodist.studies.classification.settings import ClassifySettings
-from stylodist.studies.classification.trials import Trials
+from stylodist.studies.classification.trials import Answers, Trials, together
 from stylodist.studies.job import Outcome, Part, joined_parts
 from stylodist.studies.layout import Layout
 from stylodist.studies.parsing.sample import sample_sentence
@@ -117,14 +117,18 @@ def _subset(
     settings, target, lines = trials.settings, bool(trials.settings.target), subset.min_lines
     splits = [*subset.splits, *[subset.outside] * bool(subset.outside)]
     drawn = not settings.brief and lines == settings.min_lines[0]
-    nodes = [
-        trials.answers(subset, split, features, model, maps=drawn and split is splits[0])
-        for features, model in grid
-        for split in splits
-        if split
+    answers, folds = {row: list[Answers]() for row in grid}, []
+    jobs = [
+        (features, trials.answers(subset, s, features, *models, maps=drawn and s is splits[0]))
+        for features in dict.fromkeys(features for features, _ in grid)
+        for models in together([model for own, model in grid if own == features])
+        for s in splits
+        if s
     ]
-    results = iter(gather_showing(trials.runner, nodes, "Classifying", settings.quiet))
-    answers, folds = {row: list(islice(results, len(splits))) for row in grid}, []
+    results = gather_showing(trials.runner, [n for _, n in jobs], "Classifying", settings.quiet)
+    for (features, _), by_model in zip(jobs, results, strict=True):
+        for model, found in by_model.items():
+            answers[features, model].append(found)
     for (features, model), own in answers.items():
         parts = list(tables.validated(subset, own[: len(subset.splits)], target, labels))
         parts += tables.outside(subset, own[-1], target, labels) if subset.outside else []

@@ -50,9 +50,10 @@ class Trials:
     scaled: dict[tuple[Family, bytes], Node] = field(default_factory=dict)
 
     def answers(
-        self, subset: Subset, split: Split, features: str, model: str, maps: bool = False
+        self, subset: Subset, split: Split, features: str, *models: str, maps: bool = False
     ) -> Node:
-        order = None
+        """A task that gives `Answers` by model, for one of the sets that `together` makes."""
+        order, model = None, models[0]
         if model == "cnn":  # Each feature's cell in the matrix.
             order = np.array(
                 [TRANSITIONS.index(t) for t in self.tokens[Family(features)].to_pylist()]
@@ -61,6 +62,7 @@ class Trials:
             self._placed(_answers, model),
             self._parts(features, split.training),
             split=split,
+            models=models,
             epochs=self.settings.epochs,
             order=order,
             maps=maps,
@@ -70,14 +72,14 @@ class Trials:
     def explanation(self, subset: Subset, features: str, model: str) -> Node:
         parts = self._parts(features, subset.rows)
         explain = self._placed(_explanation, model)
-        return task(explain, parts, rows=subset.rows, **self._shared(subset, model))
+        return task(explain, parts, rows=subset.rows, model=model, **self._shared(subset, model))
 
     def _placed(self, function: Callable[..., Any], model: str) -> Callable[..., Any]:
         return self.runner.apart(function) if MODELS[model].alone else function
 
     def _shared(self, subset: Subset, model: str) -> dict[str, Any]:
         labels = subset.y, subset.groups, len(subset.classes), self.settings.seed
-        return {"model": model, "most": self.settings.mfw or MODELS[model].most, "labels": labels}
+        return {"most": self.settings.mfw or MODELS[model].most, "labels": labels}
 
     def _parts(self, features: str, training: np.ndarray) -> list[Node]:
         how: Any = {"tfidf": self.settings.weighting == "tfidf", "most": self.settings.mfw}
@@ -87,6 +89,12 @@ class Trials:
                 counts = self.counts[key[0]]
                 self.scaled[key] = task(scale, counts, family=key[0], training=training, **how)
         return [self.scaled[key] for key in keys]
+
+
+def together(models: Sequence[str]) -> list[list[str]]:
+    """The linear models share a task, since most of their time goes on the same row space."""
+    linear = [model for model in models if model in ("logistic", "svc")]
+    return [[model] for model in models if model not in linear] + [linear] * bool(linear)
 
 
 def spaced(rows: np.ndarray) -> np.ndarray:
@@ -101,22 +109,29 @@ def _problem(parts: Sequence[Scaled], most: int | None, labels: Any) -> tuple[Pr
 def _answers(
     parts: Sequence[Scaled],
     split: Split,
-    model: str,
+    models: Sequence[str],
     most: int | None,
     labels: Any,
     epochs: int | None,
     order: np.ndarray | None,
     maps: bool,
-) -> Answers:
+) -> dict[str, Answers]:
     # Said here, since a worker's filters are its own. Both are on purpose: an early stop, and as
     # few as one text for an author.
     warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum|The number of unique classes")
-    whole, columns = _problem(parts, None if model == "cnn" else most, labels)
+    whole, columns = _problem(parts, most if order is None else None, labels)
     if order is not None:
         cells = np.full(len(TRANSITIONS), -1)
         cells[order[columns[0]]] = np.arange(len(columns[0]))
         whole = Problem((whole.x[:, cells] * (cells >= 0)).tocsr(), *labels, widths=[len(cells)])  # type: ignore[misc]
-    training, history, points = whole.take(split.training), None, {}
+    training = whole.take(split.training)
+    return {model: _fitted(model, whole, training, split, epochs, maps) for model in models}
+
+
+def _fitted(
+    model: str, whole: Problem, training: Problem, split: Split, epochs: int | None, maps: bool
+) -> Answers:
+    history, points = None, {}
     if model in NETWORKS:
         from stylodist.models.networks import fit_network
 
