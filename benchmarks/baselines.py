@@ -142,11 +142,11 @@ def contrast(corpus, primary, length):
     np.argsort((holds[side].mean(axis=0) - holds[~side].mean(axis=0)).A1)
 
 
-def classify(corpus, target=None):
+def classify(corpus, target=None, length=None):
     """The default grid. One fit is timed for each family, on up to two million characters."""
     from sklearn.linear_model import LogisticRegression
 
-    table, seconds = read(corpus), 0
+    table, seconds = read(corpus, length), 0
     y = table.author == target if target else table.author
     share = min(2e6 / table.text.str.len().sum(), 1)
     starts = [text[: int(len(text) * share) + 1] for text in table.text]
@@ -156,7 +156,7 @@ def classify(corpus, target=None):
         counted = time.perf_counter()
         LogisticRegression(C=10).fit(x, y.to_numpy(str))
         seconds += (counted - start) / share + time.perf_counter() - counted
-    fits = 2 * 2 * min(5, y.value_counts().max())  # Each family is in two sets, for two models.
+    fits = 2 * 2 * min(5, table.group.groupby(y.to_numpy()).nunique().max())  # Each family is in two sets, for two models.
     return seconds * fits / CORES - seconds * share
 
 

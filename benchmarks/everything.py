@@ -82,6 +82,7 @@ def jobs(made, model):
     yield "explore", "500", {"figure_formats": "svg"}
     yield "explore", "large", {"figure_formats": "svg"}
     yield "classify", "500", {}
+    yield "classify", "large", {"length": 2500}
 
 
 def baseline(name, given, **options):
