@@ -24,7 +24,10 @@ class Counts(NamedTuple):
 
 
 def with_entries(matrix: Any, entries: np.ndarray) -> Any:
-    """A CSR array that shares another's places. SciPy's `astype` would sort them first."""
+    """A CSR array that shares another's places, so neither may be sorted while both are used.
+
+    SciPy's `astype` and `sqrt` sort first, which takes most of their time.
+    """
     return type(matrix)((entries, matrix.indices, matrix.indptr), matrix.shape)
 
 

@@ -49,7 +49,8 @@ def fit_discriminant(
     y, groups = authors[rows], groups[rows]
     counts = [part.take(rows) for part in counts]
     # A word that fills one novel, such as its hero's name, loses to one that is in them all.
-    spread = (sum_rows(part.matrix, groups).sqrt().sum(axis=0) for part in counts)
+    by_work = (sum_rows(part.matrix, groups) for part in counts)
+    spread = (np.bincount(own.indices, np.sqrt(own.data, dtype=float)) for own in by_work)
     columns = [top_columns(each, FEATURES) for each in spread]
     counts = [part.take(slice(None), own) for part, own in zip(counts, columns, strict=True)]
     sizes = np.array([max(part.totals.mean(), 1) for part in counts])

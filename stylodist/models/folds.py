@@ -34,7 +34,9 @@ def top_columns(weights: np.ndarray, most: int | None) -> np.ndarray:
     comes from the whole corpus, so it would let held-out texts choose."""
     columns = np.flatnonzero(weights > 0)
     if most and len(columns) > most:
-        bar = np.partition(weights[columns], -most - 1)[-most - 1]
+        own = weights[columns]
+        heavy = own[own > own.mean()]  # The many ties among the rest make a partition slow.
+        bar = np.partition(heavy if len(heavy) > most else own, -most - 1)[-most - 1]
         above = columns[weights[columns] > bar * (1 + 1e-12)]
         columns = above if len(above) else columns[weights[columns] >= bar][:most]
     return columns[np.argsort(-weights[columns], kind="stable")]
