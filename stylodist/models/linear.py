@@ -16,7 +16,8 @@ from stylodist.jit import kernel
 
 STEPS, INNER_STEPS = 30, 10
 BAND = 32  # Passed to the kernel, which would unroll a constant and not vectorise it.
-TRIES = np.array([1, 0.5, 0.25, 0.06, 0], np.float32)  # Shares of a step, which may overshoot.
+# Shares of a step. The first step may overshoot as many times as there are classes.
+TRIES = np.array([1, 0.5, 0.25, 0.06, 0.005, 0], np.float32)
 
 
 class Loss(NamedTuple):
