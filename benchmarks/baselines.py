@@ -156,7 +156,8 @@ def classify(corpus, target=None, length=None):
         counted = time.perf_counter()
         LogisticRegression(C=10).fit(x, y.to_numpy(str))
         seconds += (counted - start) / share + time.perf_counter() - counted
-    fits = 2 * 2 * min(5, table.group.groupby(y.to_numpy()).nunique().max())  # Each family is in two sets, for two models.
+    folds = min(5, table.group.groupby(y.to_numpy()).nunique().max())
+    fits = 2 * 2 * folds  # Each family is in two sets, for two models.
     return seconds * fits / CORES - seconds * share
 
 
