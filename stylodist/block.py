@@ -82,9 +82,9 @@ class Block(NamedTuple):
             counts=self.counts[kept],
         )
 
-    def dense(self, entries: np.ndarray, width: int, rows: slice = slice(None)) -> np.ndarray:
+    def dense(self, entries: np.ndarray, width: int) -> np.ndarray:
         """A matrix of one number for each entry, for a block with no feature beyond `width`."""
-        return expand(self.starts[:-1][rows], self.starts[1:][rows], self.features, entries, width)
+        return expand(self.starts[:-1], self.starts[1:], self.features, entries, width)
 
 
 @kernel

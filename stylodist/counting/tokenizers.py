@@ -78,7 +78,7 @@ def fold(word: str) -> str:
 def is_unspaced(text: str) -> bool:
     """Whether most of a text is in a script that has no spaces between words."""
     sample = "" if text.isascii() else text[:: 1 + len(text) // 200]
-    return 2 * sum(unicodedata.name(c, "").startswith(_UNSPACED) for c in sample) > len(sample)
+    return 2 * sum(map(_in_unspaced_script, sample)) > len(sample)
 
 
 def spaced(text: str) -> str:
@@ -87,6 +87,11 @@ def spaced(text: str) -> str:
         return text
     marks = re.escape("".join(c for c in {*text, ","} if _classify(c).kind == PUNCTUATION))
     return re.sub(rf"[{marks}]+", r"\g<0> ", text)
+
+
+@cache
+def _in_unspaced_script(character: str) -> bool:
+    return unicodedata.name(character, "").startswith(_UNSPACED)
 
 
 @cache
