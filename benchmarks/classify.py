@@ -19,9 +19,9 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 import stylodist
 from benchmarks.timing import header, row, timed
-from stylodist.models import classifiers
-from stylodist.models.boosting import SETTINGS
-from stylodist.models.names import MODELS
+from stylodist.learn import classifiers
+from stylodist.learn.boosting import SETTINGS
+from stylodist.learn.names import MODELS
 
 JOB = {"target": "Pushkin", "work_column": "poem_id", "quiet": True}
 FAMILIES = {

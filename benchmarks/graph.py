@@ -23,7 +23,6 @@ from stylodist.engine.cluster import Cluster
 from stylodist.engine.features import Counted, Features, Vocabulary
 from stylodist.engine.graph import task
 from stylodist.engine.reading import Tokenised
-from stylodist.engine.runner import gather
 from stylodist.measures.catalogue import PAPER
 from stylodist.measures.declaration import passes
 from stylodist.measures.nearest import Nearest
@@ -56,9 +55,11 @@ def main():
         with Client(running.address) as client:
             client.wait_for_workers(2)
             with Cluster(None, client) as cluster:
-                seconds, _ = timed(gather, cluster, *(task(int) for _ in range(2000)))
+                seconds, _ = timed(
+                    cluster.each, [task(dict, n=n) for n in range(2000)], lambda *_: None
+                )
                 row("An empty task, from the client and back", f"{seconds / 2:.1f} ms")
-                large = [task(Nearest.unknown, points=63, rows=40_000) for _ in range(40)]
+                large = [task(Nearest.unknown, points=63, rows=40_000 - n) for n in range(40)]
                 into = Nearest.unknown(63, 40_000)
                 seconds, _ = timed(cluster.each, large, lambda _, part: into.absorb(part))
                 row(

@@ -14,13 +14,13 @@ from stylodist.corpus.pairs import Pair
 from stylodist.corpus.text import read
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer, spaced
-from stylodist.engine.runner import Embedded
-from stylodist.models.verification import lambdag
-from stylodist.models.verification.measures import cllr
-from stylodist.studies.verification import case
-from stylodist.studies.verification.run import open_inputs
-from stylodist.studies.verification.settings import VerifySettings
-from stylodist.studies.verification.trial import Trial
+from stylodist.engine.session import Session
+from stylodist.learn.pairs import lambdag
+from stylodist.learn.pairs.measures import cllr
+from stylodist.studies.verify import case
+from stylodist.studies.verify.run import open_inputs
+from stylodist.studies.verify.settings import VerifySettings
+from stylodist.studies.verify.trial import Trial
 
 
 def pairs(folder):
@@ -97,9 +97,9 @@ def _outsiders(works, names, lengths, count=100):
         ),
     }
     settings = VerifySettings(**given, methods="fusion", quiet=True)
-    with Embedded() as runner:
-        own = case.open_case(runner, settings, **open_inputs(settings).case)
-        answers = Trial.of(runner, settings, own.train, asked, None).run(own.independent).answers
+    with Session() as session:
+        own = case.open_case(session, settings, **open_inputs(settings).case)
+        answers = Trial.of(session, settings, own.train, asked, None).run(own.independent).answers
     same, ratios = np.array([p.same for p in (*own.train, *asked)]), answers.log_ratio.to_numpy()
     return same[-count:], ratios[-count:], [cllr(same[:-count], ratios[:-count])]
 

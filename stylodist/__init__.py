@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from stylodist.errors import StylodistError
+from stylodist.errors import CancelledError, StylodistError
 
 if TYPE_CHECKING:
     from stylodist.api.attributor import Attributor
@@ -25,13 +25,16 @@ if TYPE_CHECKING:
     )
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
+    from stylodist.engine.session import Session
     from stylodist.measures.custom import define_measure
 
 __version__ = "0.2.0"
 __all__ = [
     "Attributor",
+    "CancelledError",
     "Matrix",
     "Result",
+    "Session",
     "StylodistError",
     "attribute",
     "cache",
@@ -53,6 +56,7 @@ _HOMES = {
     "Attributor": "api.attributor",
     "Matrix": "api.matrix",
     "Result": "api.result",
+    "Session": "engine.session",
     "cache": "api.caching",
     "define_measure": "measures.custom",
 }

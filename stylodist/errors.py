@@ -9,6 +9,10 @@ class StylodistError(ValueError):
     """A problem with the user's files or settings. The message names the cause and the remedy."""
 
 
+class CancelledError(StylodistError):
+    """The job was stopped on request. What it had finished stays in the cache."""
+
+
 def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not a known `what`, with the nearest name and all the choices."""
     choices = list(known)

@@ -19,20 +19,21 @@ from sklearn.utils.validation import check_is_fitted
 from stylodist.corpus.decoding import read_bytes
 from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import Corpus
+from stylodist.counting.scheme import Counting
 from stylodist.engine.auditing import audit
 from stylodist.engine.features import apply_family, fit_families
-from stylodist.engine.runner import choose_runner, gather
+from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
+from stylodist.learn.discriminant import Discriminant
+from stylodist.learn.neighbours import Rules
+from stylodist.learn.verdicts import Judge, Simulation, size_of
 from stylodist.locations import locate, public
-from stylodist.models.discriminant import Discriminant
-from stylodist.models.neighbours import Rules
-from stylodist.models.verdicts import Judge, Simulation, size_of
-from stylodist.studies.attribution import tables
-from stylodist.studies.attribution.fragments import LONGEST, covering, known_fragments, length_for
-from stylodist.studies.attribution.settings import MODEL_FEATURES, AttributeSettings
-from stylodist.studies.attribution.simulation import Known, Method, train
+from stylodist.studies.attribute import tables
+from stylodist.studies.attribute.fragments import LONGEST, covering, known_fragments, length_for
+from stylodist.studies.attribute.settings import MODEL_FEATURES, AttributeSettings
+from stylodist.studies.attribute.simulation import Known, Method, train
+from stylodist.studies.inputs import counting_of
 from stylodist.studies.layout import Layout
-from stylodist.studies.recipe import Recipe
 
 FORMAT = 1
 
@@ -52,18 +53,18 @@ class Attributor(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Iterable[str], y: Any, groups: Any = None) -> Self:
         """`groups` names each text's work. Texts that share text are held out together anyway."""
         self.classes_, authors = np.unique(np.asarray(y), return_inverse=True)
-        corpus, recipe = _corpus(X, authors, groups), self._recipe()
-        with choose_runner(None, None) as runner:
-            tokenised = recipe.read(runner, corpus.texts)
-            joined = audit(runner, corpus, tokenised).groups
+        corpus, counting = _corpus(X, authors, groups), self._recipe()
+        with Session() as session:
+            tokenised = session.prepare(corpus, counting).tokenised
+            joined = audit(session, corpus, tokenised).groups
             layout = Layout(self.classes_.tolist(), authors, joined, tokenised.sizes)
             self.length_ = self.length or length_for(layout, LONGEST)
             if np.count_nonzero(layout.groups_per_author(self.length_)) < 2:
                 raise StylodistError(f"two authors must have a text of {self.length_:,} words.")
-            fits = fit_families(runner, tokenised, recipe.families, recipe.selection)
+            fits = fit_families(session, tokenised, counting.families, counting.selection)
             fragments = known_fragments(layout, self.length_, 20_000)
             known = Known(layout, fragments, [part.counts(fragments) for part, _ in fits], [])
-            trained = train(runner, known, [Method()], Rules(1, False, None), self.seed, True)
+            trained = train(session, known, [Method()], Rules(1, False, None), self.seed)
         self.discriminant_, self.simulation_ = trained.model, trained.simulation
         self.tokens_ = [
             part.tokens.take(columns).to_pylist()
@@ -145,10 +146,10 @@ class Attributor(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self) -> Counting:
         given = {"corpus": {}, "disputed": {}, "quiet": True, **self.get_params()}
         settings = AttributeSettings.parse(given)
-        return Recipe.of(settings, settings.features or MODEL_FEATURES)
+        return counting_of(settings, settings.features or MODEL_FEATURES)
 
     def _judges(self) -> Any:
         return cache(lambda size: self.simulation_ and Judge(self.simulation_, size))
@@ -156,18 +157,18 @@ class Attributor(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _scores(self, X: Iterable[str]) -> Iterator[tuple[np.ndarray, int, bool]]:
         """Of each text's fragments, with its size in words and whether it is foreign."""
         check_is_fitted(self)
-        recipe = self._recipe()
-        with choose_runner(None, None) as runner:
-            tokenised = recipe.read(runner, _corpus(X).texts)
+        counting = self._recipe()
+        with Session() as session:
+            tokenised = session.prepare(_corpus(X), counting).tokenised
             sizes = tokenised.sizes
             if not sizes.all():
                 raise StylodistError(f"text {sizes.argmin()} has no words.")
             asked = covering(sizes, np.arange(len(sizes)), self.length_)
             parts = (
                 apply_family(tokenised, family, pa.array(tokens, pa.large_string()))
-                for family, tokens in zip(recipe.families, self.tokens_, strict=True)
+                for family, tokens in zip(counting.families, self.tokens_, strict=True)
             )
-            counts = gather(runner, *(part.counts(asked) for part in parts))
+            counts = session.gather(*(part.counts(asked) for part in parts))
         edges = np.searchsorted(asked.texts, np.arange(len(sizes) + 1)).tolist()
         for ends, words in zip(pairwise(edges), sizes.tolist(), strict=True):
             own = [part.take(slice(*ends)) for part in counts]

@@ -5,7 +5,6 @@ import platform
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
-from importlib import import_module
 from importlib.metadata import version
 from inspect import Parameter, Signature, signature
 from os import PathLike
@@ -21,6 +20,8 @@ from stylodist.api.loading import load_result
 from stylodist.api.matrix import Matrix
 from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
+from stylodist.engine.progress import ProgressBars
+from stylodist.engine.session import Session
 from stylodist.errors import listing
 from stylodist.locations import locate, private_folder
 from stylodist.studies.job import Settings
@@ -150,7 +151,10 @@ def execute(
 
     Gives a Result, which may be a Matrix; or a Plan, for a dry run.
     """
-    settings, study = kind.settings.parse(values, spell), import_module(kind.study)
+    values = dict(values)
+    session: Session | None = values.pop("session", None)
+    settings = kind.settings.parse(values, spell)
+    study = kind.module("run")
     inputs = study.open_inputs(settings)
     hashes = inputs.hashes()
     if recorded and (changed := sorted({name for name, _ in recorded.items() ^ hashes.items()})):
@@ -159,7 +163,11 @@ def execute(
     out = settings.out or (default_out and folders.free_folder(default_out.absolute(), job))
     if out:
         folders.check_folder(out, job, settings.overwrite)
-    outcome = study.run(settings.model_copy(update={"out": out}), inputs)
+    if session is None:
+        listeners = [] if settings.quiet else [ProgressBars()]
+        session = Session(settings.scheduler, settings.workers, listeners)
+    with session:
+        outcome = study.run(session, settings.model_copy(update={"out": out}), inputs)
     if isinstance(outcome, Plan):
         return outcome
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "pyarrow")}

@@ -32,7 +32,7 @@ def load_result(folder: Path) -> Result:
         rows, columns, tiled = matrixfiles.read_matrix(folder / name, settings["dtype"])
 
         def fill(sink: Sink) -> dict[str, pd.DataFrame]:
-            tiled.stream(sink, quiet=True)
+            tiled.stream(sink)
             return {}
 
         lazy = LazyMatrix(Path(name).stem, rows, columns, tiled, fill)

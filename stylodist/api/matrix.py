@@ -55,7 +55,7 @@ class Matrix(Result):
         def place(rows: range, columns: range, values: np.ndarray) -> None:
             whole[rows.start : rows.stop, columns.start : columns.stop] = values
 
-        tiled.stream(Sink(place, concurrent=True), quiet=True)
+        tiled.stream(Sink(place, concurrent=True))
         return pd.DataFrame(whole, self.rows, self.columns, copy=False)
 
     def explain(self, one: str, other: str) -> pd.DataFrame:

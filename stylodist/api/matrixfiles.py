@@ -14,7 +14,6 @@ import pyarrow.parquet as pq
 
 from stylodist.corpus.table import escaped, unescaped
 from stylodist.engine.arrays import Sink, Tiled, stored_matrix
-from stylodist.engine.runner import Embedded
 from stylodist.studies.job import LazyMatrix
 from stylodist.studies.matrices.plan import CSV_CELLS
 
@@ -107,7 +106,7 @@ def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:
 
         values = zarr.open_array(str(path), mode="r")
         rows, columns = values.attrs["rows"], values.attrs["columns"]
-        return rows, columns, stored_matrix(Embedded(), values, values.chunks)
+        return rows, columns, stored_matrix(Session(), values, values.chunks)
     if path.suffix == ".csv":
         frame = pd.read_csv(
             BytesIO(path.read_bytes()), header=None, dtype="str", keep_default_na=False
@@ -118,4 +117,4 @@ def read_matrix(path: Path, dtype: str) -> tuple[list[str], list[str], Tiled]:
         table = pq.ParquetFile(BytesIO(path.read_bytes())).read(use_threads=False)
         rows, columns = table[0].to_pylist(), table.column_names[1:]
         values = np.stack([column.to_numpy() for column in table.columns[1:]], axis=1)
-    return rows, columns, stored_matrix(Embedded(), values, values.shape)
+    return rows, columns, stored_matrix(Session(), values, values.shape)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -53,7 +52,7 @@ class Result:
 
     @cached_property
     def report(self) -> Report:
-        return import_module(self.kind.report).compose(self.tables)
+        return self.kind.module("report").compose(self.tables)
 
     @cached_property
     def figures(self) -> dict[str, "Figure"]:

@@ -61,7 +61,7 @@ def _run(command: str, values: dict[str, Any], cores: int) -> None:
     wanted = (
         kind and kind.many_figures and not values.get("dry_run") and values.get("workers") != "1"
     )
-    with helping(kind.report if kind else "", cores - 1 if wanted else 0) as helpers:
+    with helping(kind.module_name("report") if kind else "", cores - 1 if wanted else 0) as helpers:
         _run_job(command, values, helpers)
 
 

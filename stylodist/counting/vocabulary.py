@@ -26,7 +26,7 @@ class FeatureSpace(NamedTuple):
         return FeatureSpace(self.tokens.take(places), self.totals[places], self.texts[places])
 
 
-class Fitted(NamedTuple):
+class Ranking(NamedTuple):
     space: FeatureSpace  # By falling total, ties in code-point order.
     distinct: int  # Features before any were dropped.
     stopped: int  # Dropped by the stop list.
@@ -41,7 +41,7 @@ class Selection:
     stop_words: tuple[str, ...] = ()
     start_rank: int = 1
 
-    def apply(self, space: FeatureSpace, texts: int, phrases: bool) -> tuple[np.ndarray, Fitted]:
+    def apply(self, space: FeatureSpace, texts: int, phrases: bool) -> tuple[np.ndarray, Ranking]:
         """The places of the features that stay. A phrase goes if any of its words is stopped."""
         stopped = np.zeros(len(space.tokens), bool)
         if self.stop_words:
@@ -55,7 +55,7 @@ class Selection:
                 f"no features are left of {len(space.tokens):,}: {common.sum():,} pass the culling,"
                 f" {stopped.sum():,} are stop words, and the starting rank is {self.start_rank:,}."
             )
-        return places, Fitted(space.take(places), len(space.tokens), int(stopped.sum()), texts)
+        return places, Ranking(space.take(places), len(space.tokens), int(stopped.sum()), texts)
 
 
 def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
@@ -68,7 +68,7 @@ def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
 
 def fit(
     tallies: Sequence[tuple[FeatureSpace, int]], selection: Selection, family: Family
-) -> tuple[Fitted, list[np.ndarray]]:
+) -> tuple[Ranking, list[np.ndarray]]:
     """Merge, rank and select. Also gives, for each tally, the ranks of its features."""
     parts = [part for part, _ in tallies]
     merged = pa.concat_arrays([part.tokens for part in parts]).dictionary_encode()

@@ -19,27 +19,24 @@ from stylodist.counting.parsing.finding import Parser
 from stylodist.counting.parsing.parsers import PIECE, joined, parse, pieces_of
 from stylodist.counting.typography import plain
 from stylodist.engine.graph import task
-from stylodist.engine.progress import progress_bar
 from stylodist.engine.reading import Tokenised, batches_of
-from stylodist.engine.runner import Runner, gather
-from stylodist.engine.store import Store
+from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing, require
 from stylodist.source import fingerprint
 
 
 def annotate(
-    runner: Runner,
+    session: Session,
     texts: Sequence[Text],
     tokenised: Tokenised,
     needs: Collection[str],
     parser: Parser | None,
-    quiet: bool,
 ) -> Tokenised:
     """Add to the streams the layers that come from a parser, and those of verse."""
     streams, hashes = tokenised.streams, tokenised.hashes
     if "tags" in needs or "trees" in needs:
         printed, spans = tokenised.tokenizer.printed, [own for _, own in tokenised.batches()]
-        parses, _ = parse_texts(runner, texts, parser, "trees" in needs, printed, quiet)
+        parses, _ = parse_texts(session, texts, parser, "trees" in needs, printed)
         streams = [
             task(
                 with_parses,
@@ -52,7 +49,7 @@ def annotate(
         ]
         hashes = [each + (parser.sha256 if parser else "") for each in hashes]
     if "verse" in needs:
-        forms = scan_texts(runner, texts)
+        forms = scan_texts(session, texts)
         streams = [
             task(
                 with_labels,
@@ -63,20 +60,19 @@ def annotate(
         ]
         hashes = [each + repr(form) for each, form in zip(hashes, forms, strict=True)]
     if streams is not tokenised.streams:
-        runner.keep(streams)
+        session.keep(streams)
     return replace(tokenised, streams=streams, hashes=hashes)
 
 
 def parse_texts(
-    runner: Runner,
+    session: Session,
     texts: Sequence[Text],
     parser: Parser | None,
     trees: bool,
     printed: bool,
-    quiet: bool,
 ) -> tuple[list[pa.Table], np.ndarray]:
     """Each text's words, and whether it had to be parsed now. CoNLL-U brings its own parse."""
-    store, found = Store.default(), {}
+    store, found = session.store, {}
 
     def name(text: Text, with_trees: bool) -> str:
         return _key(text, "parsing", parser and parser.sha256, with_trees, printed)
@@ -93,12 +89,12 @@ def parse_texts(
             f" --model russian-gsd, or give {listing((texts[n].id for n in todo), 3)} as CoNLL-U"
             f" with {'heads and relations' if trees else 'tags'}."
         )
-    contents = read_contents(runner, [texts[number] for number in todo], printed)
+    contents = read_contents(session, [texts[number] for number in todo], printed)
     pieces = {n: list(pieces_of(content)) for n, content in zip(todo, contents, strict=True)}
     loads = _loads(pieces)
     done: dict[int, dict[int, pa.Table]] = {number: {} for number in todo}
     lock = Lock()
-    with progress_bar("Parsing", len(loads), quiet) as bar:
+    with session.stage("Parsing", len(loads)) as advance:
 
         def receive(load: int, tables: list[pa.Table]) -> None:
             with lock:
@@ -108,22 +104,24 @@ def parse_texts(
                         found[number] = joined([t for _, t in sorted(done.pop(number).items())])
                         pq.write_table(found[number], data := io.BytesIO())
                         store.write(name(texts[number], trees), data.getvalue())
-                bar.update()
+                advance(1)
 
-        apart = runner.apart(parse) if len(loads) > 2 else parse  # Processes take time to start.
+        apart = (
+            session.runner.apart(parse) if len(loads) > 2 else parse
+        )  # Processes take time to start.
         nodes = [
             task(apart, pieces=[pieces[n][p] for n, p in load], parser=parser, trees=trees)
             for load in loads
         ]
-        runner.each(nodes, receive)
+        session.each(nodes, receive)
     store.trim()
     return [found[number] for number in range(len(texts))], np.isin(range(len(texts)), todo)
 
 
-def scan_texts(runner: Runner, texts: Sequence[Text]) -> list[verse.Form]:
+def scan_texts(session: Session, texts: Sequence[Text]) -> list[verse.Form]:
     """Metadata has the last word, and a poem whose metre it states is not scanned."""
-    store, stated = Store.default(), [verse.stated(text.metadata) for text in texts]
-    contents, forms = read_contents(runner, texts, printed=True), {}
+    store, stated = session.store, [verse.stated(text.metadata) for text in texts]
+    contents, forms = read_contents(session, texts, printed=True), {}
     for number, text in enumerate(texts):
         if "metre" in stated[number]:
             forms[number] = verse.Form("", "", verse.stanza_of(contents[number]))
@@ -133,17 +131,19 @@ def scan_texts(runner: Runner, texts: Sequence[Text]) -> list[verse.Form]:
         require("silero_stress", "verse", "Finding the metre, where metadata does not give it,")
         # Loading the stress model takes as long as 20,000 words do, so the shares are large.
         size = sum(len(contents[number]) for number in todo)
-        shares = np.array_split(todo, min(1 + size // 400_000, runner.capacity()[0]))
-        scans = [task(runner.apart(verse.scan), poems=[contents[n] for n in s]) for s in shares]
-        for number, form in zip(todo, (f for s in gather(runner, *scans) for f in s), strict=True):
+        shares = np.array_split(todo, min(1 + size // 400_000, session.threads))
+        scans = [
+            task(session.runner.apart(verse.scan), poems=[contents[n] for n in s]) for s in shares
+        ]
+        for number, form in zip(todo, (f for s in session.gather(*scans) for f in s), strict=True):
             forms[number] = form
             store.write(_key(texts[number], "verse.py"), ",".join(form).encode())
     return [forms[number]._replace(**own) for number, own in enumerate(stated)]
 
 
-def read_contents(runner: Runner, texts: Sequence[Text], printed: bool) -> list[str]:
-    batches = batches_of(runner.readable(texts)) if texts else ()
-    parts = gather(runner, *(task(_contents, texts=batch, printed=printed) for batch in batches))
+def read_contents(session: Session, texts: Sequence[Text], printed: bool) -> list[str]:
+    batches = batches_of(session.runner.readable(texts)) if texts else ()
+    parts = session.gather(*(task(_contents, texts=batch, printed=printed) for batch in batches))
     return [content for part in parts for content in part]
 
 

@@ -13,8 +13,7 @@ from dask.task_spec import Alias, Task, TaskRef
 
 from stylodist.block import Block
 from stylodist.engine.graph import Node, layered, task, tasks_of
-from stylodist.engine.progress import progress_bar
-from stylodist.engine.runner import Runner
+from stylodist.engine.session import Session
 from stylodist.measures.columns import Columns
 from stylodist.measures.cuda.device import Gpu
 from stylodist.measures.declaration import Measure
@@ -45,7 +44,7 @@ def ranges_of(size: int, width: int) -> list[range]:
 
 @dataclass(frozen=True)
 class Tiled:
-    runner: Runner
+    session: Session
     rows: Sequence[range]
     columns: Sequence[range]
     dtype: np.dtype
@@ -60,7 +59,7 @@ class Tiled:
         import dask.array
 
         name = f"stylodist-{uuid4().hex}"
-        tasks, on_gpu = tasks_of(self.tiles.values(), self.runner.lasting)
+        tasks, on_gpu = tasks_of(self.tiles.values(), self.session.runner.lasting)
         for (i, rows), (j, columns) in product(enumerate(self.rows), enumerate(self.columns)):
             if node := self.tiles.get((rows, columns)):
                 tasks[name, i, j] = Alias((name, i, j), node.key)
@@ -71,9 +70,7 @@ class Tiled:
         meta = np.empty((0, 0), self.dtype)
         return dask.array.Array(layered(name, tasks, on_gpu), name, chunks, meta=meta)
 
-    def stream(
-        self, sink: Sink, quiet: bool, digest: Digest | None = None
-    ) -> dict[tuple[range, range], Any]:
+    def stream(self, sink: Sink, digest: Digest | None = None) -> dict[tuple[range, range], Any]:
         """Hand every tile to `sink`. Returns what `digest` made of each, where it was computed."""
         digests, lock, stopped = {}, Lock(), False
 
@@ -85,9 +82,9 @@ class Tiled:
             with nullcontext() if sink.concurrent else lock:
                 for part in () if stopped else parts:
                     sink.write(*part)
-                bar.update()
+                advance(1)
 
-        with self.runner, progress_bar("Computing", len(self.tiles), quiet) as bar:
+        with self.session, self.session.stage("Computing", len(self.tiles)) as advance:
             todo = []
             for place in self.tiles:
                 if (values := sink.earlier(*place)) is None:
@@ -96,19 +93,19 @@ class Tiled:
                     deliver(*place, *_with_digest(values, digest, place))
             nodes = [task(_with_digest, self.tiles[p], digest=digest, place=p) for p in todo]
             try:
-                self.runner.each(nodes, lambda number, result: deliver(*todo[number], *result))
+                self.session.each(nodes, lambda number, result: deliver(*todo[number], *result))
             finally:
                 with lock:  # After Ctrl-C, tasks that are still running must write nothing.
                     stopped = True
         return digests
 
 
-def frequency_matrix(runner: Runner, blocks: Blocks, width: int, dtype: np.dtype) -> Tiled:
+def frequency_matrix(session: Session, blocks: Blocks, width: int, dtype: np.dtype) -> Tiled:
     columns = range(width)
     tiles = {
         (rows, columns): task(_dense, b, width=width, dtype=dtype) for rows, b in blocks.items()
     }
-    return Tiled(runner, list(blocks), [columns], dtype, tiles)
+    return Tiled(session, list(blocks), [columns], dtype, tiles)
 
 
 def column_statistics(blocks: Blocks, measure: Measure, width: int, for_others: bool) -> Node:
@@ -119,7 +116,7 @@ def column_statistics(blocks: Blocks, measure: Measure, width: int, for_others: 
 
 
 def distance_matrix(
-    runner: Runner,
+    session: Session,
     sides: Sequence[Blocks],
     columns: Node,
     measure: Measure,
@@ -139,17 +136,17 @@ def distance_matrix(
         if len(sides) == 2 or rows.start <= others.start
     }
     ranges = [list(side) for side in sides]
-    return Tiled(runner, ranges[0], ranges[-1], dtype, tiles)
+    return Tiled(session, ranges[0], ranges[-1], dtype, tiles)
 
 
-def stored_matrix(runner: Runner, values: Any, chunks: tuple[int, int]) -> Tiled:
+def stored_matrix(session: Session, values: Any, chunks: tuple[int, int]) -> Tiled:
     """Of anything that can be sliced like an array."""
     rows, columns = (
         [range(start, min(start + step, size)) for start in range(0, size, step)]
         for size, step in zip(values.shape, chunks, strict=True)
     )
     tiles = {place: task(_window, values=values, place=place) for place in product(rows, columns)}
-    return Tiled(runner, rows, columns, np.dtype(values.dtype), tiles)
+    return Tiled(session, rows, columns, np.dtype(values.dtype), tiles)
 
 
 def _window(values: Any, place: tuple[range, range]) -> np.ndarray:

@@ -12,7 +12,7 @@ from stylodist.audit.findings import Finding
 from stylodist.corpus.text import Corpus
 from stylodist.engine.graph import Node, task
 from stylodist.engine.reading import Tokenised
-from stylodist.engine.runner import Runner, gather
+from stylodist.engine.session import Session
 
 
 class Audit(NamedTuple):
@@ -29,11 +29,11 @@ def shared_links(streams: Sequence[Node], sizes: np.ndarray) -> Node:
 
 
 def copies_in(
-    runner: Runner, known: Tokenised, groups: np.ndarray, other: Tokenised
+    session: Session, known: Tokenised, groups: np.ndarray, other: Tokenised
 ) -> list[frozenset[int]]:
     """For each text of `other`, the groups of `known` that it shares text with."""
     count, sizes = len(known.sizes), np.append(known.sizes, other.sizes)
-    (links,) = gather(runner, shared_links([*known.streams, *other.streams], sizes))
+    (links,) = session.gather(shared_links([*known.streams, *other.streams], sizes))
     found: list[set[int]] = [set() for _ in other.sizes]
     for first, second in (sorted(link[:2]) for link in links):
         if first < count <= second:
@@ -41,7 +41,7 @@ def copies_in(
     return [frozenset(own) for own in found]
 
 
-def audit(runner: Runner, corpus: Corpus, tokenised: Tokenised) -> Audit:
+def audit(session: Session, corpus: Corpus, tokenised: Tokenised) -> Audit:
     texts, streams, sizes = corpus.texts, tokenised.streams, tokenised.sizes
     surname = words.surnames(sorted({text.author for text in texts}))
     place = {name: number for number, name in enumerate(sorted(set(surname.values())))}
@@ -51,7 +51,7 @@ def audit(runner: Runner, corpus: Corpus, tokenised: Tokenised) -> Audit:
         task(words.sight, stream, names=sought, owners=owners[own])
         for stream, own in tokenised.batches()
     ]
-    links, *seen = gather(runner, shared_links(streams, sizes), *sightings)
+    links, *seen = session.gather(shared_links(streams, sizes), *sightings)
 
     first_of: dict[tuple[str, str], int] = {}
     ties = [

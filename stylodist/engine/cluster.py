@@ -64,10 +64,14 @@ class Cluster:
         self.held |= {future.key: future for future in self._submit(nodes)}
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
-        pending = {future: number for number, future in enumerate(self._submit(nodes))}
+        pending: dict[Any, list[int]] = {}  # Equal tasks have one future.
+        for number, future in enumerate(self._submit(nodes)):
+            pending.setdefault(future, []).append(number)
         try:
             for future in as_completed(list(pending), loop=self.client.loop):
-                receive(pending[future], future.result())
+                result = future.result()
+                for number in pending[future]:
+                    receive(number, result)
                 del pending[future]
         except KilledWorker as error:
             raise StylodistError(
@@ -79,7 +83,9 @@ class Cluster:
             ) from None
         finally:
             if self.client.status == "running":
-                self.client.cancel([f for f in pending if f.key not in self.held])
+                for future in pending:
+                    if future.key not in self.held:
+                        future.release()  # Not cancelled: another job may want the same task.
 
     def apart(self, function: Callable[..., Any]) -> Callable[..., Any]:
         return function  # Its workers are processes already.
@@ -108,7 +114,7 @@ class Cluster:
         return self.client.scheduler_info(n_workers=-1)["workers"]
 
     def _submit(self, nodes: Sequence[Node]) -> list[Any]:
-        new = [node for node in nodes if node.key not in self.held]
+        new = list({node.key: node for node in nodes if node.key not in self.held}.values())
         tasks, on_gpu = tasks_of(new, self.held)
         own = {key: task for key, task in tasks.items() if key not in self.held}
         keys = [node.key for node in new]

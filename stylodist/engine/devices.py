@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from stylodist.engine.runner import Runner
+from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
 from stylodist.measures.cuda.device import Gpu
 from stylodist.measures.declaration import Measure
 
 
-def choose_gpu(runner: Runner, device: str, measures: Sequence[Measure]) -> Gpu | None:
+def choose_gpu(session: Session, device: str, measures: Sequence[Measure]) -> Gpu | None:
     """None for the CPU. Asking for the GPU gets it or an error, never a silent CPU."""
     if device == "cpu":
         return None
     try:
-        if problem := runner.card_problem():
+        if problem := session.runner.card_problem():
             raise StylodistError(f"--device gpu: {problem}")
         return Gpu.of(measures)
     except StylodistError:

@@ -21,10 +21,10 @@ from stylodist.counting.fragments import (
 )
 from stylodist.counting.notation import Family, counts, split_heading
 from stylodist.counting.streams import Stream
-from stylodist.counting.vocabulary import FeatureSpace, Fitted, Selection, in_turns
+from stylodist.counting.vocabulary import FeatureSpace, Ranking, Selection, in_turns
 from stylodist.engine.graph import Node, task
 from stylodist.engine.reading import Tokenised
-from stylodist.engine.runner import Runner, gather
+from stylodist.engine.session import Session
 
 
 @dataclass(frozen=True)
@@ -110,30 +110,26 @@ class Features:
 
 
 def fit_families(
-    runner: Runner, corpus: Tokenised, families: Sequence[Family], selection: Selection
-) -> list[tuple[Counted, Fitted]]:
+    session: Session, corpus: Tokenised, families: Sequence[Family], selection: Selection
+) -> list[tuple[Counted, Ranking]]:
     fitted, ranks = [], []
     for family in families:
         tallies = [task(vocabulary.tally, stream, family=family) for stream in corpus.streams]
         both = task(vocabulary.fit, tallies, selection=selection, family=family)
         fitted.append(task(_item, both, path=(0,)))
         ranks.append([task(_item, both, path=(1, batch)) for batch in range(len(tallies))])
-    runner.keep([*fitted, *(node for nodes in ranks for node in nodes)])
+    session.keep([*fitted, *(node for nodes in ranks for node in nodes)])
     return [
         (Counted(corpus, family, result.space.tokens, own), result)
-        for family, result, own in zip(families, gather(runner, *fitted), ranks, strict=True)
+        for family, result, own in zip(families, session.gather(*fitted), ranks, strict=True)
     ]
 
 
-def fit_features(
-    runner: Runner,
-    corpus: Tokenised,
-    families: Sequence[Family],
-    selection: Selection,
-    tfidf: bool = False,
-) -> tuple[Features, Fitted]:
+def join_families(
+    counted: Sequence[tuple[Counted, Ranking]], tfidf: bool
+) -> tuple[Features, Ranking]:
     """Several families take turns, so that any number of top features has some of each."""
-    parts, fits = zip(*fit_families(runner, corpus, families, selection), strict=True)
+    parts, fits = zip(*counted, strict=True)
     columns, fitted = in_turns([len(part.tokens) for part in parts]), fits[0]
     if len(parts) > 1:
         space = FeatureSpace(
@@ -142,7 +138,7 @@ def fit_features(
             np.concatenate([fit.space.texts for fit in fits]),
         ).take(np.argsort(np.concatenate(columns)))
         distinct, stopped = sum(f.distinct for f in fits), sum(f.stopped for f in fits)
-        fitted = Fitted(space, distinct, stopped, max(fit.texts for fit in fits))
+        fitted = Ranking(space, distinct, stopped, max(fit.texts for fit in fits))
     weights = inverse_frequencies(fitted.space.texts, fitted.texts) if tfidf else None
     return Features(parts, columns, Vocabulary(fitted.space.tokens, weights)), fitted
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from uuid import uuid4
 
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from dask.task_spec import List, Task, TaskRef
+
+from stylodist.engine.keys import content_key
 
 GPU = "GPU"  # The resource that a worker with a card declares.
 
@@ -23,8 +24,12 @@ class Node:
 def task(
     function: Callable[..., Any], *inputs: Node | list[Node], on_gpu: bool = False, **constants: Any
 ) -> Node:
-    """`function(*results of the inputs, **constants)`. Dask never looks inside the constants."""
-    key = f"{function.__name__.strip('_')}-{uuid4().hex}"
+    """`function(*results of the inputs, **constants)`, keyed by all of that.
+
+    Equal tasks are therefore computed once. Dask never looks inside the constants.
+    """
+    input_keys = [[n.key for n in x] if isinstance(x, list) else x.key for x in inputs]
+    key = f"{function.__name__.strip('_')}-{content_key(function, input_keys, on_gpu, constants)}"
     return Node(key, partial(function, **constants), inputs, on_gpu)
 
 

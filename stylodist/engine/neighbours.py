@@ -17,8 +17,7 @@ from stylodist.counting.fragments import Fragments
 from stylodist.engine.arrays import column_statistics
 from stylodist.engine.features import Features
 from stylodist.engine.graph import Node, task
-from stylodist.engine.progress import progress_bar
-from stylodist.engine.runner import Runner
+from stylodist.engine.session import Session
 from stylodist.engine.store import Store, key
 from stylodist.engine.strips import Strip, block_ranges, strips_of
 from stylodist.measures.cuda.device import Gpu
@@ -80,13 +79,12 @@ class Checkpoint:
             self.unsaved = False
 
 
-def find_neighbours(
-    runner: Runner, store: Store, job: Search, quiet: bool
-) -> dict[tuple[int, str], Nearest]:
+def find_neighbours(session: Session, job: Search) -> dict[tuple[int, str], Nearest]:
     """By length and measure."""
+    store = session.store
     checkpoints = dict(_checkpoints(store, job))
     todo, lock = list(tasks_for(job, checkpoints)), Lock()
-    with progress_bar("Comparing", sum(strip.seconds for _, strip, _ in todo), quiet) as bar:
+    with session.stage("Comparing", sum(strip.seconds for _, strip, _ in todo)) as advance:
 
         def receive(number: int, found: Found) -> None:
             length, strip, _ = todo[number]
@@ -95,10 +93,10 @@ def find_neighbours(
                     checkpoints[length, measure.name].absorb(strip, measure, found)
                 for checkpoint in checkpoints.values():
                     checkpoint.save_if_due()
-                bar.update(min(strip.seconds, bar.total - bar.n))
+                advance(strip.seconds)
 
         try:
-            runner.each([node for *_, node in todo], receive)
+            session.each([node for *_, node in todo], receive)
         finally:
             with lock:
                 for checkpoint in checkpoints.values():

@@ -11,8 +11,7 @@ from stylodist.counting.reading import read_stream
 from stylodist.counting.streams import Stream
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.engine.graph import Node, task
-from stylodist.engine.progress import progress_bar
-from stylodist.engine.runner import Runner, gather
+from stylodist.engine.session import Session
 
 BATCH_BYTES = 4 * 2**20
 BATCH_TEXTS = 2000
@@ -38,25 +37,24 @@ class Tokenised:
 
 
 def tokenise_corpus(
-    runner: Runner,
+    session: Session,
     texts: Sequence[Text],
     tokenizer: Tokenizer,
-    quiet: bool,
     lenient: bool = False,
     layers: Collection[str] = (),
 ) -> Tokenised:
-    batches = list(batches_of(runner.readable(texts)))
+    batches = list(batches_of(session.runner.readable(texts)))
     streams = [
         task(read_stream, texts=batch, tokenizer=tokenizer, lenient=lenient, layers=layers)
         for batch in batches
     ]
     notes: list[Stream] = []
-    step = 8 * runner.capacity()[0]
-    with progress_bar("Reading", len(batches), quiet) as bar:
+    step = 8 * session.threads
+    with session.stage("Reading", len(batches)) as advance:
         for start in range(0, len(streams), step):  # In rounds, for progress on a large corpus.
-            runner.keep(some := streams[start : start + step])
-            notes += gather(runner, *(task(_notes, stream) for stream in some))
-            bar.update(len(some))
+            session.keep(some := streams[start : start + step])
+            notes += session.gather(*(task(_notes, stream) for stream in some))
+            advance(len(some))
     return Tokenised(
         hashes=[text.sha256 + text.suffix for text in texts],
         tokenizer=tokenizer,

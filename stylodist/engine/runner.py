@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, Protocol, Self
 
 from dask import threaded
@@ -11,7 +11,7 @@ from dask.task_spec import DataNode
 from threadpoolctl import threadpool_limits
 
 from stylodist.corpus.text import Text
-from stylodist.engine.graph import Node, task, tasks_of
+from stylodist.engine.graph import Node, tasks_of
 from stylodist.engine.processes import close, pool_of
 
 Receiver = Callable[[int, Any], None]
@@ -46,12 +46,6 @@ class Runner(Protocol):
         """Threads in all, and the least memory that one has."""
 
 
-def gather(runner: Runner, *nodes: Node) -> list[Any]:
-    results: list[Any] = [None] * len(nodes)
-    runner.each(nodes, results.__setitem__)
-    return results
-
-
 class Embedded:
     """Threads, which need no set-up and open no port."""
 
@@ -70,14 +64,20 @@ class Embedded:
             self.pool = None
 
     def keep(self, nodes: Sequence[Node]) -> None:
-        for node, value in zip(nodes, gather(self, *nodes), strict=True):
-            self.lasting[node.key] = DataNode(node.key, value)
+        def hold(number: int, value: Any) -> None:
+            key = nodes[number].key
+            self.lasting[key] = DataNode(key, value)
+
+        self.each(nodes, hold)
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         def deliver(result: Any, number: int) -> None:
             receive(number, result)
 
-        ends = [task(deliver, node, number=number) for number, node in enumerate(nodes)]
+        ends = [
+            Node(f"deliver-{number}", partial(deliver, number=number), (node,), on_gpu=False)
+            for number, node in enumerate(nodes)
+        ]
         tasks, _ = tasks_of(ends, self.lasting)
         # Threads that only wait for processes are doubled, so that each has its next task at hand.
         waiting = all(getattr(node.call, "func", None) in self.elsewhere for node in nodes)

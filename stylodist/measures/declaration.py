@@ -8,6 +8,7 @@ kernel can be generated around them. Row preparation and summaries are array cod
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -53,7 +54,7 @@ class Measure:
     """Whether a term takes longer to evaluate than to look up."""
     whole_vocabulary: bool = False
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """Changes with anything that could change a distance."""
         preparation = self.preparation.prepare, self.preparation.from_ranks

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stylodist.audit.findings import Finding
 from stylodist.corpus.opening import LAYOUT
 from stylodist.corpus.text import Text
-from stylodist.errors import StylodistError
-from stylodist.models.folds import groups_per_label
+from stylodist.counting.fragments import Fragments, cut
+from stylodist.errors import StylodistError, listing
+from stylodist.learn.folds import groups_per_label
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,23 @@ def check_two_authors(texts: Sequence[Text], job: str) -> None:
         raise StylodistError(
             f"the corpus has one author, '{''.join(authors)}', and {job} needs two. {LAYOUT}"
         )
+
+
+def rows_of(
+    texts: Sequence[Text], sizes: np.ndarray, length: int | None, overlap: float
+) -> tuple[Fragments, list[Finding]]:
+    """Fragments, or else whole texts; and a finding if some texts are too short to give one."""
+    if sizes.max() < (length or 1):
+        raise StylodistError(
+            f"no text has {length or 1:,} words: the longest, {texts[int(sizes.argmax())].id},"
+            f" has {sizes.max():,}."
+        )
+    if not length:
+        return Fragments.whole(sizes, np.flatnonzero(sizes)), []
+    findings = []
+    too_short = np.flatnonzero((sizes > 0) & (sizes < length)).tolist()
+    if too_short:
+        names = listing((texts[number].id for number in too_short), 10)
+        message = f"Left out, being shorter than {length:,} words: {names}."
+        findings.append(Finding("short-text", message))
+    return cut(sizes, length, overlap), findings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from stylodist.engine.runner import Runner
+from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
 from stylodist.locations import is_url
 
@@ -29,8 +29,8 @@ class Plan:
     def seconds(self) -> float:
         return self.core_seconds / max(1, min(self.threads, self.tasks))
 
-    def check(self, runner: Runner, out: Path | None) -> None:
-        if self.task_memory > (memory := runner.capacity()[1]):
+    def check(self, session: Session, out: Path | None) -> None:
+        if self.task_memory > (memory := session.runner.capacity()[1]):
             raise StylodistError(
                 f"a task needs {size(self.task_memory)}, and a worker has {size(memory)} for each"
                 f" thread. Give the workers more memory or fewer threads. {SMALLER}"

@@ -5,14 +5,14 @@ from stylodist.corpus.opening import open_corpus
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.engine import reading
 from stylodist.engine.auditing import audit
-from stylodist.engine.runner import Embedded
+from stylodist.engine.session import Session
 from tests.corpora import invented, write
 
 
 def groups(folder, **rules):
-    corpus, runner = open_corpus(folder), Embedded(2)
-    tokenised = reading.tokenise_corpus(runner, corpus.texts, Tokenizer(**rules), quiet=True)
-    return audit(runner, corpus, tokenised).groups, corpus.texts
+    corpus, session = open_corpus(folder), Session(workers=2)
+    tokenised = reading.tokenise_corpus(session, corpus.texts, Tokenizer(**rules))
+    return audit(session, corpus, tokenised).groups, corpus.texts
 
 
 def test_shared_text_joins_works_transitively(tmp_path, monkeypatch):

@@ -19,7 +19,7 @@ from stylodist import StylodistError
 from stylodist.engine import cluster as cluster_module
 from stylodist.engine import neighbours
 from stylodist.engine.graph import task
-from stylodist.engine.runner import gather
+from stylodist.engine.session import Session
 from stylodist.measures.cuda import device
 from stylodist.measures.matrix import fill_on_cpu
 from stylodist.measures.search import scan_on_cpu
@@ -120,8 +120,8 @@ def test_workers_have_one_blas_thread_during_a_job(client):
         threadpool_limits(2)
 
     client.run(allow_two)
-    with cluster_module.Cluster(None, client) as runner:
-        assert gather(runner, task(threads)) == [1] and by_worker() == {1}
+    with client.as_current(), Session() as session:
+        assert session.gather(task(threads)) == [1] and by_worker() == {1}
     assert by_worker() == {2}
 
 

@@ -9,8 +9,8 @@ from sklearn.decomposition import PCA
 
 import stylodist
 from stylodist import StylodistError
-from stylodist.models import network, trees
-from stylodist.models.maps import classical_mds
+from stylodist.clustering import network, trees
+from stylodist.clustering.maps import classical_mds
 from tests.corpora import invented, write
 
 

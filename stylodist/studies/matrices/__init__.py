@@ -1,1 +1,1 @@
-"""The frequency table and the distance matrix."""
+"""What `features` and `distances` share: the rows of a matrix, and its plan."""

@@ -14,21 +14,23 @@ from stylodist.corpus.decoding import read_bytes
 from stylodist.corpus.opening import is_sheet
 from stylodist.corpus.table import Table, is_stylo_table, read_table, table_of
 from stylodist.corpus.text import Corpus
-from stylodist.counting.vocabulary import Fitted
+from stylodist.counting.scheme import Counting
+from stylodist.counting.vocabulary import Ranking
 from stylodist.engine.arrays import Blocks, ranges_of
-from stylodist.engine.auditing import audit
 from stylodist.engine.features import Vocabulary, apply_features
 from stylodist.engine.graph import Node
-from stylodist.engine.runner import Runner
+from stylodist.engine.session import Session
 from stylodist.locations import public
 from stylodist.studies.counting_settings import ReadingSettings
-from stylodist.studies.recipe import Recipe, corpus_of, rows_of, texts_table
+from stylodist.studies.inputs import corpus_of
+from stylodist.studies.layout import rows_of
+from stylodist.studies.tables import texts_table
 
 
 @dataclass(frozen=True)
 class Source:
     rows: pd.DataFrame  # label, text, author, group and, for a corpus, start and words.
-    fitted: Fitted | None  # None if its features are another source's.
+    fitted: Ranking | None  # None if its features are another source's.
     vocabulary: Vocabulary
     block: Callable[[range, int], Node]  # From rows and a number of features.
     findings: list[Finding]
@@ -66,24 +68,22 @@ def _holds_texts(read: Callable[[], pd.DataFrame]) -> bool:
 
 
 def from_corpus(
-    runner: Runner,
+    session: Session,
     corpus: Corpus,
-    recipe: Recipe,
+    counting: Counting,
     length: int | None,
     overlap: float,
     unit: float,
     known: Vocabulary | None = None,
 ) -> Source:
     texts = corpus.texts
-    tokenised = recipe.read(runner, texts)
-    sizes = tokenised.sizes
-    groups, found = audit(runner, corpus, tokenised)
-    fragments, short = rows_of(texts, sizes, length, overlap)
+    prepared = session.prepare(corpus, counting)
+    fragments, short = rows_of(texts, prepared.sizes, length, overlap)
     if known is None:
-        counted, fitted = recipe.fit(runner, tokenised)
+        counted, fitted = prepared.features, prepared.ranking
     else:
-        counted, fitted = apply_features(tokenised, recipe.families, known), None
-    about = texts_table(corpus, tokenised, groups)
+        counted, fitted = apply_features(prepared.tokenised, counting.families, known), None
+    about = texts_table(prepared)
     rows = about.loc[fragments.texts, ["text", "author", "group"]].reset_index(drop=True)
     number = "#" + (rows.groupby("text").cumcount() + 1).astype("str") if length else ""
     rows.insert(0, "label", rows.text + number)
@@ -93,6 +93,6 @@ def from_corpus(
         fitted,
         counted.vocabulary,
         lambda r, width: counted.block(fragments, r, width, unit),
-        [*found, *short],
+        [*prepared.findings, *short],
         about,
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from stylodist.counting.fragments import Fragments
 from stylodist.counting.vocabulary import FeatureSpace
 from stylodist.engine.features import Features
-from stylodist.engine.runner import Runner, gather
+from stylodist.engine.session import Session
 from stylodist.studies.layout import Layout
 
 WORDS = 1000
@@ -28,11 +28,11 @@ def pick_works(layout: Layout) -> tuple[int, int, int]:
 
 
 def rank_table(
-    runner: Runner, counted: Features, space: FeatureSpace, layout: Layout, ids: Sequence[str]
+    session: Session, counted: Features, space: FeatureSpace, layout: Layout, ids: Sequence[str]
 ) -> pd.DataFrame:
     words, works = space.tokens[:WORDS].to_pylist(), pick_works(layout)
     wholes = (Fragments.whole(layout.sizes, np.array([work])) for work in works)
-    blocks = gather(runner, *(counted.block(whole, range(1), len(words)) for whole in wholes))
+    blocks = session.gather(*(counted.block(whole, range(1), len(words)) for whole in wholes))
     counts = (pd.Series(block.dense(block.counts, len(words))[0]) for block in blocks)
     first, *others = (each.rank(ascending=False) for each in counts)
     pairs = zip(("same author", "different authors"), works[1:], others, strict=True)

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 
 from stylodist.counting.fragments import Fragments
+from stylodist.learn import tally as scores
+from stylodist.learn.tally import Setting, Tally
 from stylodist.measures.declaration import Measure
 from stylodist.measures.nearest import Nearest
-from stylodist.models import tally as scores
-from stylodist.models.tally import Setting, Tally
 from stylodist.studies.layout import Layout
 
 NEAR_ENOUGH = 0.01  # A longer fragment is not recommended for a smaller gain than this.

@@ -1,0 +1,1 @@
+"""Trees, consensus, networks and maps. Distances in, shapes out."""

@@ -1,0 +1,1 @@
+"""`distances`: the matrix of distances."""
