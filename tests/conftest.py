@@ -48,8 +48,10 @@ def data(tmp_path_factory):
 
     @cache
     def unpack(name):
-        archive = next(DATA.glob(f"{name}.tar.*"), None) or missing(f"the {name} corpus")
         folder = tmp_path_factory.mktemp("data")
+        if (DATA / name).is_dir():
+            return shutil.copytree(DATA / name, folder / name)
+        archive = next(DATA.glob(f"{name}.tar.*"), None) or missing(f"the {name} corpus")
         with tarfile.open(archive) as tar:
             tar.extractall(folder, filter="data")
         return folder / name

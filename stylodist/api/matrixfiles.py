@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 
 from stylodist.corpus.table import escaped, unescaped
 from stylodist.engine.arrays import Sink, Tiled, stored_matrix
+from stylodist.engine.session import Session
 from stylodist.studies.job import LazyMatrix
 from stylodist.studies.matrices.plan import CSV_CELLS
 

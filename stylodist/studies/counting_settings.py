@@ -1,13 +1,13 @@
 """The settings of every job that counts features in texts."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, model_validator
 
 from stylodist.counting.notation import name_of, parse_families
-from stylodist.studies.job import Existing, Settings, path_field
+from stylodist.studies.corpus_settings import CorpusSettings, LabelledSettings
+from stylodist.studies.job import Existing, path_field
 
 CORPUS = "a folder or zip of texts, or a table with text and author columns"
 FAMILIES = (
@@ -69,27 +69,7 @@ def _parser(given: object) -> str:
 ParserName = Annotated[str, BeforeValidator(_parser)]
 
 
-def _pattern(pattern: str) -> str:
-    if not 0 < len(re.findall(r"\{\w*\}", pattern)) <= 6 or "}{" in pattern:
-        raise ValueError(
-            "give up to six fields with something between them: {author}.{work}.{year}"
-        )
-    return pattern
-
-
-class CorpusSettings(Settings):
-    pattern: Annotated[str, AfterValidator(_pattern)] | None = Field(
-        None, description="how the files are named, such as {author}.{work}.{year}"
-    )
-    typography: Literal["plain", "printed"] = Field(
-        "plain", description="printed keeps what follows the edition: ё, and editors' brackets"
-    )
-
-
-class ReadingSettings(CorpusSettings):
-    work_column: str | None = Field(
-        None, description="the column of a table, or of metadata.csv, that names each text's work"
-    )
+class ReadingSettings(LabelledSettings):
     tokenizer: Literal["letters", "whitespace"] = Field(
         "letters", description="find words as runs of letters, or take ready tokens as they stand"
     )

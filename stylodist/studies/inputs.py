@@ -1,12 +1,10 @@
-"""From a job's settings to its corpora, its way of counting, and their hashes."""
+"""From a job's settings to its way of counting, and the hashes of its inputs."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
 
 from stylodist.corpus.decoding import decode, read_bytes
-from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import Corpus
 from stylodist.counting.notation import parse_families
 from stylodist.counting.parsing.finding import find_parser
@@ -14,10 +12,9 @@ from stylodist.counting.scheme import Counting
 from stylodist.counting.streams import tokenise
 from stylodist.counting.tokenizers import Tokenizer
 from stylodist.counting.vocabulary import Selection
-from stylodist.errors import StylodistError
 from stylodist.measures.catalogue import MEASURES, as_in_stylo
 from stylodist.measures.declaration import Measure
-from stylodist.studies.counting_settings import CorpusSettings, FamilySettings, ReadingSettings
+from stylodist.studies.counting_settings import FamilySettings, ReadingSettings
 
 PERCENT = 100.0
 
@@ -37,26 +34,6 @@ class Inputs:
         for role, corpus in self.others.items():
             hashes |= {f"({role}) {name}": value for name, value in corpus.hashes().items()}
         return hashes | self.counting.hashes() | own_measures(self.measures)
-
-
-def corpus_of(settings: ReadingSettings, given: Any, need_authors: bool = True) -> Corpus:
-    """A corpus, labelled as the settings say."""
-    return open_corpus(given, settings.pattern, need_authors, settings.work_column)
-
-
-def outside_corpus(settings: CorpusSettings, given: Any) -> Corpus:
-    """Texts to be judged. The known corpus's pattern and columns say nothing about them."""
-    return open_corpus(given, need_authors=False)
-
-
-def without(corpus: Corpus, outside: Corpus, why: str) -> Corpus:
-    """The corpus less the files to be judged, which may lie in its own folder."""
-    paths = {text.path for text in outside.texts} - {None}
-    inside = {text.id + text.suffix: why for text in corpus.texts if text.path in paths}
-    texts = tuple(text for text in corpus.texts if text.path not in paths)
-    if not texts:
-        raise StylodistError(f"every text of the corpus is also {why}.")
-    return replace(corpus, texts=texts, skipped=corpus.skipped | inside)
 
 
 def tokenizer_of(settings: ReadingSettings, unspaced: bool) -> Tokenizer:

@@ -58,7 +58,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         headline=_headline(judged),
         lead=list(_trust(judged, tables)),
         table=Table(
-            ("Text", "Author", "Probability", "How often wrong", "Session-up", "Words"), rows
+            ("Text", "Author", "Probability", "How often wrong", "Runner-up", "Words"), rows
         ),
         legend="The probability assumes that the author is a candidate. “How often wrong” is the"
         " error rate, with its 95% interval, of verdicts about as confident on held-out passages"

@@ -22,14 +22,8 @@ from stylodist.studies.attribute.evidence import passages
 from stylodist.studies.attribute.fragments import known_fragments, length_for
 from stylodist.studies.attribute.settings import MODEL_FEATURES, AttributeSettings
 from stylodist.studies.attribute.simulation import FOLDS, methods_of
-from stylodist.studies.inputs import (
-    Inputs,
-    by_convention,
-    corpus_of,
-    counting_of,
-    outside_corpus,
-    without,
-)
+from stylodist.studies.corpora import corpus_of, outside_corpus, without
+from stylodist.studies.inputs import Inputs, by_convention, counting_of
 from stylodist.studies.job import Outcome, Part, joined_parts
 from stylodist.studies.layout import Layout, check_two_authors
 from stylodist.studies.plan import Plan, check_results_fit

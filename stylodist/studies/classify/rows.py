@@ -20,7 +20,7 @@ from stylodist.errors import StylodistError, listing, unknown_name
 from stylodist.learn.folds import assign_folds, groups_per_label
 from stylodist.studies.classify.settings import ClassifySettings
 from stylodist.studies.conditions import matching
-from stylodist.studies.inputs import corpus_of, outside_corpus, without
+from stylodist.studies.corpora import corpus_of, outside_corpus, without
 from stylodist.studies.layout import Layout, check_two_authors
 
 OUTSIDE = "test/"  # Before the ids of the outside corpus, which may repeat the corpus's own.

@@ -17,7 +17,8 @@ from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing, unknown_name
 from stylodist.learn.folds import assign_folds, groups_per_label, sum_rows
 from stylodist.studies.contrast.settings import ContrastSettings
-from stylodist.studies.inputs import corpus_of, counting_of
+from stylodist.studies.corpora import corpus_of
+from stylodist.studies.inputs import counting_of
 from stylodist.studies.job import Outcome
 from stylodist.studies.plan import Plan
 from stylodist.studies.tables import findings_table, texts_table, vocabulary_findings

@@ -5,7 +5,8 @@ import pandas as pd
 
 from stylodist.engine.arrays import Sink, frequency_matrix
 from stylodist.engine.session import Session
-from stylodist.studies.inputs import Inputs, corpus_of, counting_of
+from stylodist.studies.corpora import corpus_of
+from stylodist.studies.inputs import Inputs, counting_of
 from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW, FeaturesSettings

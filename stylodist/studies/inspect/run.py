@@ -12,8 +12,9 @@ from stylodist.counting.scheme import Counting
 from stylodist.counting.streams import Stream
 from stylodist.engine.graph import task
 from stylodist.engine.session import Session
+from stylodist.studies.corpora import corpus_of
 from stylodist.studies.grids import ladder
-from stylodist.studies.inputs import corpus_of, tokenizer_of
+from stylodist.studies.inputs import tokenizer_of
 from stylodist.studies.inspect.settings import InspectSettings
 from stylodist.studies.job import Outcome
 from stylodist.studies.plan import Plan

@@ -21,8 +21,8 @@ from stylodist.engine.features import Vocabulary, apply_features
 from stylodist.engine.graph import Node
 from stylodist.engine.session import Session
 from stylodist.locations import public
+from stylodist.studies.corpora import corpus_of
 from stylodist.studies.counting_settings import ReadingSettings
-from stylodist.studies.inputs import corpus_of
 from stylodist.studies.layout import rows_of
 from stylodist.studies.tables import texts_table
 

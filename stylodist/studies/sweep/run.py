@@ -13,7 +13,8 @@ from stylodist.engine.neighbours import Search, find_neighbours
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
 from stylodist.measures.declaration import passes
-from stylodist.studies.inputs import Inputs, by_convention, corpus_of, counting_of
+from stylodist.studies.corpora import corpus_of
+from stylodist.studies.inputs import Inputs, by_convention, counting_of
 from stylodist.studies.job import Outcome
 from stylodist.studies.layout import Layout, check_two_authors
 from stylodist.studies.plan import Plan, check_results_fit

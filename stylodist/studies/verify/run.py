@@ -11,7 +11,7 @@ from stylodist.corpus.text import Corpus
 from stylodist.counting.parsing.finding import Parser, find_parser
 from stylodist.engine.session import Session
 from stylodist.errors import require
-from stylodist.studies.inputs import outside_corpus
+from stylodist.studies.corpora import outside_corpus
 from stylodist.studies.job import Outcome
 from stylodist.studies.plan import Plan
 from stylodist.studies.tables import findings_table
