@@ -22,7 +22,7 @@ from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
 from stylodist.engine.progress import ProgressBars
 from stylodist.engine.session import Session
-from stylodist.errors import listing
+from stylodist.errors import StylodistError, listing
 from stylodist.locations import locate, private_folder
 from stylodist.studies.job import Settings
 from stylodist.studies.plan import Plan
@@ -154,6 +154,10 @@ def execute(
     values = dict(values)
     session: Session | None = values.pop("session", None)
     settings = kind.settings.parse(values, spell)
+    if session is not None and (settings.scheduler or settings.workers):
+        raise StylodistError(
+            "session: a Session already says where the job runs. Give scheduler and workers to it."
+        )
     study = kind.module("run")
     inputs = study.open_inputs(settings)
     hashes = inputs.hashes()
@@ -177,7 +181,8 @@ def execute(
         | libraries,
         "inputs": hashes,
     }
-    parts = kind, outcome.settings.saved(), record, outcome.tables, outcome.large_tables
+    tables = kind.conform(outcome.tables)
+    parts = kind, outcome.settings.saved(), record, tables, outcome.large_tables
     result = (
         Matrix(*parts, lazy=outcome.matrix)
         if outcome.matrix

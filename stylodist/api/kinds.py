@@ -1,8 +1,11 @@
 """The registry of job kinds. Their code is named, not imported, to keep `--help` quick."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from stylodist.studies.attribute.settings import AttributeSettings
 from stylodist.studies.classify.settings import ClassifySettings
@@ -14,6 +17,9 @@ from stylodist.studies.matrices.settings import DistancesSettings, FeaturesSetti
 from stylodist.studies.parse.settings import ParseSettings
 from stylodist.studies.sweep.settings import SweepSettings
 from stylodist.studies.verify.settings import VerifySettings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,15 @@ class Kind:
 
     def module_name(self, name: str) -> str:
         return f"stylodist.studies.{self.name}.{name}"
+
+    def conform(self, tables: Mapping[str, "pd.DataFrame"]) -> dict[str, "pd.DataFrame"]:
+        """The tables, with the columns and types that the command's `schemas` declares."""
+        if not find_spec(self.module_name("schemas")):
+            return dict(tables)
+        schemas = self.module("schemas").TABLES
+        if undeclared := [name for name in tables if name not in schemas]:
+            raise KeyError(f"tables that {self.name} does not declare: {undeclared}")
+        return {name: schemas[name].conform(table) for name, table in tables.items()}
 
 
 KINDS = {
