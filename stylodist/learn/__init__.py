@@ -1,1 +1,1 @@
-"""Folds, classifiers, verifiers, calibration and scores. Arrays in, arrays out."""
+"""Datasets, splits, features, models and calibration. Arrays in, arrays out."""

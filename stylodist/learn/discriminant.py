@@ -7,7 +7,8 @@ import numpy as np
 from scipy import linalg
 
 from stylodist.block import Counts
-from stylodist.learn.folds import sum_rows, top_columns
+from stylodist.learn.arrays import sum_rows
+from stylodist.learn.features import top_columns
 
 FEATURES = 1500  # Of each family.
 FLOOR = 0.1  # Added to a feature's sd, in √counts, so that a rare one is not blown up.

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from stylodist.block import Counts, inverse_frequencies, with_entries
 from stylodist.counting.notation import UNITS, Family
-from stylodist.learn.folds import top_columns
+from stylodist.learn.features import top_columns
 
 NARROW = 0.4  # The length of a narrow family's rows, beside a wide family's 1.
 

@@ -8,7 +8,8 @@ import numpy as np
 from stylodist.block import Block, Counts, inverse_frequencies
 from stylodist.counting.fragments import block_of, side_by_side
 from stylodist.counting.vocabulary import in_turns
-from stylodist.learn.folds import sum_rows, top_columns
+from stylodist.learn.arrays import sum_rows
+from stylodist.learn.features import top_columns
 from stylodist.measures.columns import Columns
 from stylodist.measures.cuda.device import Gpu
 from stylodist.measures.declaration import Measure

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from stylodist.block import with_entries
-from stylodist.learn.folds import assign_folds, groups_per_label
+from stylodist.learn.splits import assign_folds, groups_per_label
 
 INNER_FOLDS = 3
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylodist.learn.folds import sum_rows
+from stylodist.learn.arrays import sum_rows
 
 RESAMPLES = 2000
 TIE = 1e-12  # Means of the same rates, summed in another order, are this close.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import betaincinv, log_softmax, logit, softmax
 
-from stylodist.learn.folds import sum_rows
+from stylodist.learn.arrays import sum_rows
 
 ALIKE = 3  # A verdict is compared with simulated ones whose odds are within this factor of its own.
 SURE = 0.98  # All probabilities from here up count as the same.

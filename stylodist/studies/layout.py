@@ -10,7 +10,7 @@ from stylodist.corpus.opening import LAYOUT
 from stylodist.corpus.text import Text
 from stylodist.counting.fragments import Fragments, cut
 from stylodist.errors import StylodistError, listing
-from stylodist.learn.folds import groups_per_label
+from stylodist.learn.splits import groups_per_label
 
 
 @dataclass(frozen=True)

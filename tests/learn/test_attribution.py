@@ -7,8 +7,9 @@ from scipy.spatial.distance import cdist
 
 from stylodist.block import Counts
 from stylodist.learn import discriminant
-from stylodist.learn.folds import assign_folds, top_columns
+from stylodist.learn.features import top_columns
 from stylodist.learn.neighbours import Rules, nearest_by_author
+from stylodist.learn.splits import assign_folds
 from stylodist.learn.verdicts import Judge, Simulation
 from stylodist.measures.catalogue import MEASURES
 

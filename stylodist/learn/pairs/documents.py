@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from stylodist.block import Counts
-from stylodist.learn.folds import top_columns
+from stylodist.learn.features import top_columns
 
 KEPT = 200  # The most widespread tokens, which stay when content words are masked.
 STYLE = (

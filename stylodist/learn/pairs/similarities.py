@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from stylodist.block import Counts, inverse_frequencies
-from stylodist.learn.folds import top_columns
+from stylodist.learn.features import top_columns
 from stylodist.learn.pairs.documents import Against
 from stylodist.learn.problem import products
 

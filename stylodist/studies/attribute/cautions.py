@@ -7,7 +7,7 @@ import pandas as pd
 
 from stylodist.audit.findings import Finding
 from stylodist.errors import listing
-from stylodist.learn.folds import sum_rows
+from stylodist.learn.arrays import sum_rows
 from stylodist.learn.verdicts import FEWEST_CANDIDATES
 from stylodist.studies.layout import Layout
 

@@ -11,8 +11,8 @@ from stylodist.counting.fragments import Fragments
 from stylodist.engine.graph import Node, task
 from stylodist.engine.session import Session
 from stylodist.learn.discriminant import Discriminant, fit_discriminant
-from stylodist.learn.folds import ALWAYS, assign_folds, groups_per_label
 from stylodist.learn.neighbours import Rules, nearest_by_author
+from stylodist.learn.splits import ALWAYS, assign_folds, groups_per_label
 from stylodist.learn.tally import Setting, Tally, choose
 from stylodist.learn.verdicts import FEWEST_CANDIDATES, Simulation, winners
 from stylodist.measures.declaration import Measure

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from stylodist.block import Counts
 from stylodist.counting.notation import Family, parse_families
-from stylodist.learn.folds import assign_folds, sum_rows
+from stylodist.learn.arrays import sum_rows
+from stylodist.learn.splits import assign_folds
 from stylodist.studies.classify import tables
 from stylodist.studies.classify.rows import Subset
 from stylodist.studies.classify.trials import Explanation, Trials

@@ -17,7 +17,7 @@ from stylodist.engine.graph import task
 from stylodist.engine.reading import batches_of
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing, unknown_name
-from stylodist.learn.folds import assign_folds, groups_per_label
+from stylodist.learn.splits import assign_folds, groups_per_label
 from stylodist.studies.classify.settings import ClassifySettings
 from stylodist.studies.conditions import matching
 from stylodist.studies.corpora import corpus_of, outside_corpus, without

@@ -15,7 +15,8 @@ from stylodist.counting.fragments import cut, fragments_per_text
 from stylodist.counting.scheme import Counting
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing, unknown_name
-from stylodist.learn.folds import assign_folds, groups_per_label, sum_rows
+from stylodist.learn.arrays import sum_rows
+from stylodist.learn.splits import assign_folds, groups_per_label
 from stylodist.studies.contrast.settings import ContrastSettings
 from stylodist.studies.corpora import corpus_of
 from stylodist.studies.inputs import counting_of

@@ -14,10 +14,10 @@ from stylodist.counting.parsing.finding import Parser
 from stylodist.engine.graph import Node, task
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing
-from stylodist.learn.folds import assign_folds
 from stylodist.learn.pairs.comparing import Compared, compare
 from stylodist.learn.pairs.documents import STYLE, Against
 from stylodist.learn.pairs.verifiers import Evidence, answer
+from stylodist.learn.splits import assign_folds
 from stylodist.studies.verify.groups import groups_for_folds
 from stylodist.studies.verify.reading import Read, read_documents, unwrapped
 from stylodist.studies.verify.settings import VerifySettings
