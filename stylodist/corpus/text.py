@@ -4,11 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any
 
 from stylodist.corpus.decoding import read_bytes
 from stylodist.corpus.formats import READERS
 from stylodist.corpus.limits import TEXT_BYTES
+from stylodist.corpus.reading import DEFAULT, Reading
 from stylodist.errors import StylodistError
 from stylodist.locations import public
 
@@ -29,6 +31,14 @@ class Text:
     path: Path | None = None  # Absolute, since workers have working folders of their own.
     data: bytes | None = field(default=None, repr=False)  # If there is no file that they can see.
     metadata: Mapping[str, str] = field(default_factory=dict)
+    reading: Reading = DEFAULT
+    guessed: bool = False  # Whether only the file's name says who the author is.
+
+    @property
+    def identity(self) -> str:
+        """All that decides what `read` gives, for keys: the bytes, the format and the options."""
+        options = "" if self.reading == DEFAULT else repr(self.reading)
+        return self.sha256 + self.suffix + options
 
     @property
     def fields(self) -> dict[str, str]:
@@ -39,6 +49,16 @@ class Text:
     def source(self) -> str:
         """Its name in messages."""
         return public(self.path) if self.path else self.id + self.suffix
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields, with a local path as a string: Linux cannot unpickle a WindowsPath."""
+        return vars(self) | {
+            "path": str(self.path) if isinstance(self.path, PurePath) else self.path
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        path = state["path"]
+        vars(self).update(state, path=Path(path) if isinstance(path, str) else path)
 
 
 @dataclass(frozen=True)
@@ -70,13 +90,13 @@ def can_read(texts: Sequence[Text]) -> bool:
         return False
 
 
-def read(text: Text, whole: bool = False) -> tuple[str, str]:
+def read(text: Text, tokenizer: str = "letters", whole: bool = False) -> tuple[str, str]:
     """The author's words and their encoding. `whole` keeps Project Gutenberg's additions."""
     data = with_bytes(text).data or b""
     content, encoding = (
         READERS[text.suffix](data, text.source) if text.suffix else (data.decode(), "table")
     )
-    return content if whole else without_gutenberg(content), encoding
+    return content if whole or tokenizer == "stylo" else without_gutenberg(content), encoding
 
 
 def without_gutenberg(content: str) -> str:
