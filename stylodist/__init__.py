@@ -3,7 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from stylodist.errors import CancelledError, StylodistError
+from stylodist.errors import (
+    CancelledError,
+    DamagedResultError,
+    FolderInUseError,
+    KeptElsewhereError,
+    StylodistError,
+)
 
 if TYPE_CHECKING:
     from stylodist.api.attributor import Attributor
@@ -32,6 +38,9 @@ __version__ = "0.2.0"
 __all__ = [
     "Attributor",
     "CancelledError",
+    "DamagedResultError",
+    "FolderInUseError",
+    "KeptElsewhereError",
     "Matrix",
     "Result",
     "Session",

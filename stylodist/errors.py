@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 
 class StylodistError(ValueError):
@@ -11,6 +15,22 @@ class StylodistError(ValueError):
 
 class CancelledError(StylodistError):
     """The job was stopped on request. What it had finished stays in the cache."""
+
+
+class DamagedResultError(StylodistError):
+    """A saved result or model is incomplete, or is no longer as it was written."""
+
+
+class FolderInUseError(StylodistError):
+    """Another job has reserved the folder for its results."""
+
+
+class KeptElsewhereError(StylodistError):
+    """The job finished, but its results could not be put in their folder. They are in `folder`."""
+
+    def __init__(self, message: str, folder: "Path | None" = None) -> None:
+        super().__init__(message)
+        self.folder = folder
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> str:
@@ -25,7 +45,8 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     """Join names for a message, counting those that do not fit."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ("; " if any("," in name for name in names) else ", ").join(names[:most]) + rest
+    separator = "; " if any("," in name for name in names) else ", "
+    return separator.join(names[:most]) + rest
 
 
 def reason(error: OSError) -> str:

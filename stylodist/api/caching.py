@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from stylodist.engine.memory import size
 from stylodist.engine.store import Store
-from stylodist.studies.plan import size
 
 
 class CacheUse(NamedTuple):

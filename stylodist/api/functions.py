@@ -23,9 +23,9 @@ from stylodist.corpus.demo import write_addresses
 from stylodist.engine.progress import ProgressBars
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, listing
-from stylodist.locations import locate, private_folder
+from stylodist.locations import is_url, locate, private_folder
 from stylodist.studies.job import Settings
-from stylodist.studies.plan import Plan
+from stylodist.studies.plan import Approval, DryRunEnded, Plan, awaiting
 
 Where = str | PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -170,10 +170,13 @@ def execute(
     if session is None:
         listeners = [] if settings.quiet else [ProgressBars()]
         session = Session(settings.scheduler, settings.workers, listeners)
-    with session:
-        outcome = study.run(session, settings.model_copy(update={"out": out}), inputs)
-    if isinstance(outcome, Plan):
-        return outcome
+    try:
+        with session, awaiting(Approval(settings.dry_run, None if is_url(out) else out)):
+            outcome = study.run(session, settings.model_copy(update={"out": out}), inputs)
+            if isinstance(outcome, Plan):
+                outcome.approve(session)
+    except DryRunEnded as ended:
+        return ended.plan
     libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "pyarrow")}
     record = {
         "jobs": list(dict.fromkeys([job, _identify(kind, outcome.settings, hashes)])),

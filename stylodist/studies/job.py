@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -83,6 +83,9 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
+    positional_names: ClassVar[tuple[str, ...]] = ("corpus", "input", "other", "train")
+    """Of the settings that the command line takes without an option's name, in their order."""
+
     # These say where a job runs and how it is saved, not what it finds, so they are not recorded.
     out: Location | None = path_field("the folder for the results", None, exclude=True)
     overwrite: bool = Field(
@@ -130,12 +133,21 @@ class Settings(BaseModel):
     @classmethod
     def positional(cls) -> list[str]:
         """The settings that the command line takes without an option's name."""
-        return [name for name in ("corpus", "input", "other", "train") if name in cls.model_fields]
+        return [name for name in cls.positional_names if name in cls.model_fields]
 
     @classmethod
     def paths(cls) -> set[str]:
         """The settings that name a file or a folder."""
         return {name for name, info in cls.model_fields.items() if info.json_schema_extra == PATH}
+
+    def unused(self) -> dict[str, str]:
+        """The settings that would have no effect, given the others, each with the reason.
+
+        A job is refused if one of them is not at its default. Subclasses add their own.
+        """
+        if self.scheduler:
+            return {"workers": "a cluster has its own workers"}
+        return {}
 
     def saved(self) -> dict[str, Any]:
         values = self.model_dump(mode="json", exclude_none=True)

@@ -1,0 +1,1 @@
+"""Result folders and job files: reserving, publishing, checking, and migrations."""
