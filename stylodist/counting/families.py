@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 from stylodist.counting.layers import letters
 from stylodist.counting.notation import Family
 from stylodist.counting.streams import Layer, Stream
+from stylodist.counting.typed import shapes
 from stylodist.jit import kernel
 
 MARKS = (".", ",", ";", ":", "!", "?", "!..", "?..", "…", "....", "—")
 SENTENCE_MARKS = (*MARKS[:-1], *"·।॥。、，！？：；،؛؟։")
 CLASSES = ("ADJ", "ADP", "ADV", "AUX", "CONJ", "DET", "NOUN", "NUM", "PART", "PRON", "VERB")
 TRANSITIONS = tuple(map(" ".join, product(CLASSES, CLASSES)))
+MASK = "*"  # In a skeleton, it stands for any word but the commonest.
 VERSE = ("metre", "feet", "stanza")
 _CLASS_OF = {"CCONJ": "CONJ", "SCONJ": "CONJ", "PROPN": "NOUN"}
 _FUNCTION_TAGS = ("ADP", "CCONJ", "SCONJ", "CONJ", "INTJ", "PART")
@@ -50,6 +52,8 @@ def grams_of(stream: Stream, family: Family, named: bool = False) -> Grams:
         ids = layer.ids * len(CLASSES) + np.roll(layer.ids, -1)
         names = _strings(TRANSITIONS)
         return Grams(ids[None], np.array([2]), len(names), layer.places, names)
+    if family.needs == "typed":
+        return _runs(layer, family, "", named)
     if not family.spelt:
         return _runs(layer, family, " ", named)._replace(rates=family.unit == "punctuation")
     grams = _runs(_spell(layer), family, "", named)
@@ -69,6 +73,11 @@ def layer_of(stream: Stream, family: Family) -> Layer:
         return layer.keep(((sizes > 0) & (sizes <= int(variant)))[layer.ids])
     if variant == "marks":
         layer = layer.keep((letters(layer.tokens) > 0)[layer.ids] | layer.marked(SENTENCE_MARKS))
+    if unit == "skeleton":
+        is_kept = pc.or_(pc.is_in(layer.tokens, _strings(family.kept)), letters(layer.tokens) == 0)
+        return layer.renamed(pc.if_else(is_kept, layer.tokens, MASK))
+    if unit == "shape":
+        return shapes(layer)
     if unit == "masked":
         return layer.renamed(pc.if_else(letters(layer.tokens) > 0, "w", layer.tokens))
     return layer

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
 from stylodist.errors import StylodistError, unknown_name
 
 LONGEST_GRAM = 12
+SKELETON_WORDS = 200  # About as many as a language has function words.
 _MARKED = ("marks", "lines", "printed")
 
 
@@ -23,6 +24,9 @@ UNITS = {
     "words": Unit(grams=True, variants=_MARKED),
     "chars": Unit(grams=True, variants=_MARKED),
     "masked": Unit("marked", grams=True, variants=("marks", "printed")),
+    "skeleton": Unit(grams=True, variants=_MARKED),
+    "typed": Unit("typed", grams=True),
+    "shape": Unit("typed", grams=True),
     "punctuation": Unit("marked", closed=True),
     "function-words": Unit("tags", variants=("pronouns",)),
     "lemmas": Unit("tags", grams=True),
@@ -40,17 +44,19 @@ class Family:
     shortest: int = 1
     longest: int = 1
     variant: str = ""  # For function words, it may be the most letters that one has.
+    kept: tuple[str, ...] = field(default=(), repr=False)
+    """The words that a skeleton leaves unmasked. The known corpus chooses them."""
 
     @property
     def needs(self) -> str:
-        """The layer that it is read from: none, marked, printed, tags, trees or verse."""
+        """The layer that it is read from: none, marked, printed, typed, tags, trees or verse."""
         if self.variant in _MARKED:
             return "printed" if self.variant == "printed" else "marked"
         return "" if self.variant.isdigit() else UNITS[self.unit].needs
 
     @property
     def spelt(self) -> bool:
-        return self.unit in ("chars", "masked")
+        return self.unit in ("chars", "masked", "typed", "shape")
 
     @property
     def per_word(self) -> int:

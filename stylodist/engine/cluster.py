@@ -32,6 +32,8 @@ def active_client() -> Client | None:
 class Cluster:
     """Given an address, it is connected only inside `with`. A user's own client stays open."""
 
+    remote = True
+
     def __init__(self, address: str | None, client: Any) -> None:
         self.address, self.client = address, client
         self.lasting: dict[str, Any] = {}
@@ -62,6 +64,10 @@ class Cluster:
     def keep(self, nodes: Sequence[Node]) -> None:
         """These are computed, not scattered, so the scheduler can make them again if lost."""
         self.held |= {future.key: future for future in self._submit(nodes)}
+
+    def release(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            self.held.pop(node.key, None)
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         pending: dict[Any, list[int]] = {}  # Equal tasks have one future.

@@ -23,12 +23,18 @@ class Runner(Protocol):
     lasting: dict[str, Any]
     """Kept results that any scheduler can use, even after the runner is left."""
 
+    remote: bool
+    """Whether tasks run on a cluster, and so may not see this computer's files."""
+
     def __enter__(self) -> Self: ...
 
     def __exit__(self, *failure: object) -> None: ...
 
     def keep(self, nodes: Sequence[Node]) -> None:
         """Hold results where they are made, for later graphs."""
+
+    def release(self, nodes: Sequence[Node]) -> None:
+        """Let go of kept results."""
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         """Hand over each task's number and result as it finishes, in any thread, and forget it."""
@@ -48,6 +54,8 @@ class Runner(Protocol):
 
 class Embedded:
     """Threads, which need no set-up and open no port."""
+
+    remote = False
 
     def __init__(self, workers: int | None = None) -> None:
         self.workers = workers or CPU_COUNT
@@ -69,6 +77,10 @@ class Embedded:
             self.lasting[key] = DataNode(key, value)
 
         self.each(nodes, hold)
+
+    def release(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            self.lasting.pop(node.key, None)
 
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         def deliver(result: Any, number: int) -> None:

@@ -98,6 +98,10 @@ class Session:
         self.raise_if_cancelled()
         self.runner.keep(nodes)
 
+    def release(self, nodes: Sequence[Node]) -> None:
+        """Let go of kept results."""
+        self.runner.release(nodes)
+
     def each(self, nodes: Sequence[Node], receive: Receiver) -> None:
         """Hand over each task's number and result as it finishes, in any thread."""
 
