@@ -28,7 +28,7 @@ _AS_MARKS = {"\u00a0": "‧", "\u202f": "‧", "<": "⟨", ">": "⟩"}
 def marked(stream: Stream, contents: Sequence[str], tokenizer: Tokenizer) -> Layer:
     """Words, marks in their plain forms, and line ends. Hyphens and blank lines are left out."""
     own = _with_marks([_one_character_each(plain(content)) for content in contents], tokenizer)
-    layer = _aligned(stream, own, letters(own.tokens)[own.ids])
+    layer = aligned(stream, own, letters(own.tokens)[own.ids])
     respelt = pc.if_else(pc.equal(layer.tokens, "'"), '"', layer.tokens)
     for stand_in, mark in _STAND_INS.items():
         respelt = pc.replace_substring(respelt, stand_in, mark)
@@ -45,7 +45,7 @@ def printed(stream: Stream, contents: Sequence[str], tokenizer: Tokenizer) -> La
             content = content.replace(character, mark)
         shown.append(_LINE_ENDS.sub("\n", content))
     own = _with_marks(shown, replace(tokenizer, printed=True))
-    return _aligned(stream, own, letters(own.tokens)[own.ids])
+    return aligned(stream, own, letters(own.tokens)[own.ids])
 
 
 def with_parses(stream: Stream, words: pa.Table, sizes: np.ndarray, printed: bool) -> Stream:
@@ -55,7 +55,7 @@ def with_parses(stream: Stream, words: pa.Table, sizes: np.ndarray, printed: boo
     for name in ("lemma", "upos", "deprel"):
         column = words[name].combine_chunks().cast(pa.large_string()).dictionary_encode()
         own = Stream(column.dictionary, column.indices.to_numpy(), offsets)
-        layers[name] = layer = _aligned(stream, own, weights)
+        layers[name] = layer = aligned(stream, own, weights)
         if name == "lemma":
             folded = [fold(t if printed else plain(t).strip()) for t in layer.tokens.to_pylist()]
             layers[name] = layer.renamed(pa.array(folded, pa.large_string()))
@@ -85,11 +85,12 @@ def _one_character_each(text: str) -> str:
 
 def _with_marks(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
     lines = [f"{content.strip()}\n".replace("\n", LINE_END) for content in contents]
-    return tokenise(lines, replace(tokenizer, name="letters", punctuation=True))
+    name = tokenizer.name if tokenizer.cleans else "letters-0.2"
+    return tokenise(lines, replace(tokenizer, name=name, punctuation=True))
 
 
-def _aligned(stream: Stream, own: Stream, weights: np.ndarray) -> Layer:
-    """`weights` has the number of the text's letters that each of `own`'s tokens stands for."""
+def aligned(stream: Stream, own: Stream, weights: np.ndarray) -> Layer:
+    """`own` as a layer of the stream. `weights` has the letters that each token stands for."""
     sizes = np.diff(own.offsets)
     used = np.diff(stream.offsets) > 0  # The marks of a text without words belong to no fragment.
     ids, kept = own.ids, np.repeat(used, sizes)

@@ -44,7 +44,7 @@ def read_stream(
 
 def _read(text: Text, tokenizer: Tokenizer) -> tuple[str, str]:
     content, encoding = read(text, whole=tokenizer.name == "stylo")
-    if tokenizer.name == "letters" and not tokenizer.unspaced and is_unspaced(content):
+    if tokenizer.name.startswith("letters") and not tokenizer.unspaced and is_unspaced(content):
         raise StylodistError(
             f"{text.source} is in a script written without spaces, so its words cannot be found."
             " Use --features chars:1-2, or segment it and use --tokenizer whitespace."

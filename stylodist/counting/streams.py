@@ -15,6 +15,7 @@ from stylodist.counting.marks import count_marks
 from stylodist.counting.tokenizers import (
     APOSTROPHE,
     INVISIBLE,
+    LAST_LETTER,
     LETTER,
     MARK,
     PUNCTUATION,
@@ -77,6 +78,18 @@ class Stream(NamedTuple):
 
 
 def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
+    """The texts as one stream."""
+    return _tokenise(contents, tokenizer, locating=False)[0]
+
+
+def tokenise_with_spans(contents: Sequence[str], tokenizer: Tokenizer) -> tuple[Stream, np.ndarray]:
+    """The stream, and tokens × 2: where each starts and stops among its own text's characters."""
+    return _tokenise(contents, tokenizer, locating=True)
+
+
+def _tokenise(
+    contents: Sequence[str], tokenizer: Tokenizer, locating: bool
+) -> tuple[Stream, np.ndarray]:
     contents = [tokenizer.prepare(content) for content in contents]
     encoded = (content.encode("utf-32-le", "replace") for content in contents)
     points = np.frombuffer(b" \0\0\0".join([*encoded, b""]), np.uint32)
@@ -84,7 +97,8 @@ def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
 
     table = np.zeros(max(int(points.max()) + 1, 128), np.uint64)
     _count_characters(points, table)
-    unusual, size = [], 0
+    unusual = []
+    size = 0
     for point in np.flatnonzero(table).tolist():
         kind, spelling, simple = tokenizer.character(chr(point))
         utf8 = spelling.encode()
@@ -93,25 +107,31 @@ def tokenise(contents: Sequence[str], tokenizer: Tokenizer) -> Stream:
         if not simple:
             unusual.append(f"\\x{{{point:x}}}")
 
-    spelt, edges = np.empty(size + 4, np.uint8), np.empty(len(points) + 2, np.int64)
-    offsets = _cut(points, ends, table, tokenizer.punctuation, spelt, edges)
+    spelt = np.empty(size + 4, np.uint8)
+    edges = np.empty(len(points) + 2, np.int64)
+    spans = np.empty((len(points) + 1 if locating else 0, 2), np.int64)
+    offsets = _cut(points, ends, table, tokenizer.punctuation, spelt, edges, spans)
+    spans = spans[: offsets[-1]]
     numbered = pa.LargeStringArray.from_buffers(
         int(offsets[-1]), pa.py_buffer(edges), pa.py_buffer(spelt)
     ).dictionary_encode()
     stream = Stream(numbered.dictionary, numbered.indices.to_numpy(), offsets)
     if unusual:
         stream = _respell(stream, f"[{''.join(unusual)}]", tokenizer)
-    return stream._replace(marks=count_marks(points, ends))
+        counted = pc.binary_length(stream.tokens).to_numpy() > 0
+        if locating:
+            spans = spans[counted[stream.ids]]
+        stream = stream.keep(counted)
+    return stream._replace(marks=count_marks(points, ends)), spans
 
 
 def _respell(stream: Stream, unusual: str, tokenizer: Tokenizer) -> Stream:
-    """Apply the rules for whole words, which may merge tokens or drop them."""
+    """The stream after the rules for whole words, which may merge tokens or leave them empty."""
     chosen = pc.match_substring_regex(stream.tokens, unusual)
     words = [tokenizer.word(word) for word in stream.tokens.filter(chosen).to_pylist()]
     respelt = pc.replace_with_mask(stream.tokens, chosen, pa.array(words, pa.large_string()))
     merged = respelt.dictionary_encode()
-    stream = Stream(merged.dictionary, merged.indices.to_numpy()[stream.ids], stream.offsets)
-    return stream.keep(pc.binary_length(stream.tokens).to_numpy() > 0)
+    return Stream(merged.dictionary, merged.indices.to_numpy()[stream.ids], stream.offsets)
 
 
 @kernel
@@ -128,21 +148,24 @@ def _cut(
     punctuation: bool,
     spelt: np.ndarray,
     edges: np.ndarray,
+    spans: np.ndarray,
 ) -> np.ndarray:
     """Write the tokens' UTF-8 end to end, and return the number of tokens before each text.
 
     A character's entry in `table` holds its kind, its length in bytes and those bytes.
-    Every text ends with a gap.
+    Every text ends with a gap. If `spans` has room, it gets each token's start and stop.
     """
     offsets = np.zeros(len(ends) + 1, np.int64)
     size = count = edges[0] = start = 0
+    locating = len(spans) > 0
     for text, end in enumerate(ends):
         for place in range(start, end):
             entry = np.int64(table[points[place]])
-            kind, inside = entry >> 40, size > edges[count]
+            kind = entry >> 40
+            inside = size > edges[count]
             if kind == INVISIBLE:
                 continue
-            joins = kind == LETTER or (kind == MARK and inside)
+            joins = kind == LETTER or (inside and kind in (MARK, LAST_LETTER))
             if kind == APOSTROPHE and inside:
                 after = place + 1
                 while np.int64(table[points[after]]) >> 40 == INVISIBLE:
@@ -153,11 +176,16 @@ def _cut(
                 count += 1
                 edges[count] = size
             if joins or alone:
+                if locating:
+                    if size == edges[count]:
+                        spans[count, 0] = place - start
+                    spans[count, 1] = place - start + 1
                 for byte in range(4):
                     spelt[np.uint64(size + byte)] = entry >> 8 * byte
                 size += int(entry >> 32 & 7)
-            if alone:
+            if alone or (joins and kind == LAST_LETTER):
                 count += 1
                 edges[count] = size
-        offsets[text + 1], start = count, end
+        offsets[text + 1] = count
+        start = end
     return offsets

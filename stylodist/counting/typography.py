@@ -2,9 +2,11 @@
 
 import re
 
+from stylodist.counting.scripts import BLANK
+
 BRACKETS = "[]<>⟨⟩"  # Editors put them around what they restore or strike out, even in a word.
 _SAME = {
-    "": BRACKETS + "\u00ad\u200b\u2060\ufeff",
+    "": BRACKETS + BLANK + "\u00ad\u200b\u2060\ufeff",
     " ": "\t*_\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))),
     "\n": "\r\v\f\x85\u2028\u2029",
     "-": "\u2010\u2011",
@@ -29,15 +31,21 @@ _LINE_END = re.compile(r"\r+\n")
 _BROKEN_WORD = re.compile("\u00ad[\r\n]+[ \t]*")
 
 
+def blanks(match: re.Match[str]) -> str:
+    """As many blanks as the match has characters."""
+    return BLANK * len(match[0])
+
+
 def join_broken_words(text: str) -> str:
-    """A soft hyphen at the end of a line joins the word."""
-    return _BROKEN_WORD.sub("", text) if "\u00ad" in text else text
+    """The text, with blanks for each soft hyphen at the end of a line, and for that line end."""
+    return _BROKEN_WORD.sub(blanks, text) if "\u00ad" in text else text
 
 
 def without_doubts(text: str) -> str:
-    """An editor's sign that a reading is uncertain is not the author's question mark."""
+    """The text, with blanks for editors' signs of doubt, which are no author's question marks."""
     for sign in ("<?>", "[?]"):
-        text = text.replace(sign, "") if sign[0] in text else text
+        if sign[0] in text:
+            text = text.replace(sign, BLANK * len(sign))
     return text
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from stylodist.audit.findings import Finding
 from stylodist.corpus.text import Corpus
 from stylodist.counting.notation import Family
+from stylodist.counting.places import Located, locate
 from stylodist.counting.scheme import Counting
 from stylodist.counting.vocabulary import Ranking, Selection
 from stylodist.engine.annotating import annotate
@@ -21,7 +22,8 @@ from stylodist.engine.features import (
     fit_families,
     join_families,
 )
-from stylodist.engine.reading import Tokenised, tokenise_corpus
+from stylodist.engine.graph import task
+from stylodist.engine.reading import Tokenised, batches_of, tokenise_corpus
 from stylodist.engine.session import Session
 
 
@@ -61,6 +63,15 @@ class Prepared:
         if self.like is None:
             return [frozenset()] * len(self.sizes)
         return copies_in(self.session, self.like.tokenised, self.like.groups, self.tokenised)
+
+    def located(self, texts: Sequence[int]) -> list[Located]:
+        """These texts as read, each with the place of every counted word."""
+        chosen = self.session.runner.readable([self.corpus.texts[number] for number in texts])
+        tasks = [
+            task(locate, texts=batch, tokenizer=self.tokenised.tokenizer)
+            for batch in batches_of(chosen)
+        ]
+        return [text for batch in self.session.gather(*tasks) for text in batch]
 
     def counted(
         self, families: Sequence[Family], selection: Selection | None = None
