@@ -34,5 +34,5 @@ def word_spans(content: str, tokenizer: Tokenizer) -> tuple[np.ndarray, np.ndarr
 
 def locate(texts: Sequence[Text], tokenizer: Tokenizer) -> list[Located]:
     """Each text as read, with its words' places."""
-    contents = [read(text, whole=tokenizer.name == "stylo")[0] for text in texts]
+    contents = [read(text, tokenizer.name)[0] for text in texts]
     return [Located(content, *word_spans(content, tokenizer)) for content in contents]

@@ -10,6 +10,7 @@ from stylodist.corpus.text import Text, read
 from stylodist.counting.layers import marked, printed
 from stylodist.counting.streams import Stream, tokenise
 from stylodist.counting.tokenizers import Tokenizer, is_unspaced
+from stylodist.counting.typed import typed
 from stylodist.errors import StylodistError, listing
 
 
@@ -36,14 +37,14 @@ def read_stream(
         raise StylodistError(listing(problems.values(), 3))
     made = {
         name: make(stream, contents, tokenizer)
-        for name, make in (("marked", marked), ("printed", printed))
+        for name, make in (("marked", marked), ("printed", printed), ("typed", typed))
         if name in layers
     }
     return stream._replace(encodings=encodings, problems=list(problems.values()), layers=made)
 
 
 def _read(text: Text, tokenizer: Tokenizer) -> tuple[str, str]:
-    content, encoding = read(text, whole=tokenizer.name == "stylo")
+    content, encoding = read(text, tokenizer.name)
     if tokenizer.name.startswith("letters") and not tokenizer.unspaced and is_unspaced(content):
         raise StylodistError(
             f"{text.source} is in a script written without spaces, so its words cannot be found."

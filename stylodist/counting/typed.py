@@ -7,8 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from stylodist.counting.layers import aligned
-from stylodist.counting.layers import letters
+from stylodist.counting.layers import aligned, letters
 from stylodist.counting.streams import Layer, Stream
 from stylodist.counting.tokenizers import Tokenizer
 

@@ -108,7 +108,9 @@ class Prepared:
         if self.like is None:
             return join_families(self.counted(families), self.counting.tfidf)
         vocabulary = self.like.features.vocabulary
-        return apply_features(self.tokenised, families, vocabulary), self.like.ranking
+        return apply_features(
+            self.tokenised, self.like.features.families, vocabulary
+        ), self.like.ranking
 
 
 def prepare(

@@ -56,7 +56,7 @@ def tokenise_corpus(
             notes += session.gather(*(task(_notes, stream) for stream in some))
             advance(len(some))
     return Tokenised(
-        hashes=[text.sha256 + text.suffix for text in texts],
+        hashes=[text.identity for text in texts],
         tokenizer=tokenizer,
         sizes=np.concatenate([np.diff(note.offsets) for note in notes]),
         encodings=[encoding for note in notes for encoding in note.encodings],

@@ -68,9 +68,9 @@ def test_composition_changes_nothing(text, punctuation):
 
 
 def test_vocabulary_ties_are_in_code_point_order():
-    streams = [tokenise([text], Tokenizer()) for text in ("z 𐐨 é ｚ b b", "a z c c c")]
+    streams = [tokenise([text], Tokenizer()) for text in ("z 𐐨 é ｱ b b", "a z c c c")]
     tallies = [vocabulary.tally(stream, Family()) for stream in streams]
     (space, *_), ranks = vocabulary.fit(tallies, vocabulary.Selection(), Family())
-    assert space.tokens.to_pylist() == ["c", "b", "z", "a", "é", "ｚ", "𐐨"]
+    assert space.tokens.to_pylist() == ["c", "b", "z", "a", "é", "ｱ", "𐐨"]
     assert list(space.totals) == [3, 2, 2, 1, 1, 1, 1]
     assert list(ranks[1][streams[1].ids]) == [3, 2, 0, 0, 0]
