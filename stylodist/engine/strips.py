@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations_with_replacement, pairwise
+from itertools import combinations_with_replacement, pairwise, product
+from math import ceil
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def pair_seconds(work: Pass, counted: float) -> float:
 
 def even_ranges(size: int, most: int) -> list[range]:
     """Cut range(size) into the fewest nearly equal parts of at most `most`."""
-    edges = np.linspace(0, size, -(-size // most) + 1).round().astype(int).tolist()
+    edges = np.linspace(0, size, ceil(size / most) + 1).round().astype(int).tolist()
     return [range(*ends) for ends in pairwise(edges)]
 
 
@@ -71,10 +72,21 @@ def block_ranges(rows: int, mfw: int) -> list[range]:
     return even_ranges(rows, int(np.clip(BLOCK_CELLS // mfw, min(256, BLOCK_ROWS), BLOCK_ROWS)))
 
 
-def strips_of(work: Pass, ranges: Sequence[range], counted: float) -> Iterator[Strip]:
-    parts = even_ranges(len(ranges), -(-len(ranges) // BANDS))
-    bands = [tuple(ranges[block] for block in part) for part in parts]
-    for rows, columns in combinations_with_replacement(bands, 2):
+def _bands_of(ranges: Sequence[range]) -> list[tuple[range, ...]]:
+    """Consecutive blocks, gathered into at most `BANDS` bands."""
+    parts = even_ranges(len(ranges), ceil(len(ranges) / BANDS))
+    return [tuple(ranges[block] for block in part) for part in parts]
+
+
+def strips_of(
+    work: Pass, ranges: Sequence[range], counted: float, queries: Sequence[range] = ()
+) -> Iterator[Strip]:
+    """The tasks for all pairs of rows; or, given blocks of `queries`, for those against all."""
+    bands = _bands_of(ranges)
+    pairs = (
+        product(bands, _bands_of(queries)) if queries else combinations_with_replacement(bands, 2)
+    )
+    for rows, columns in pairs:
         strip = Strip(work, rows, columns, counted)
         if not work.lead.preparation.depends_on_mfw:
             yield strip

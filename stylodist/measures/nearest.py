@@ -19,6 +19,10 @@ class Nearest(NamedTuple):
     def unknown(cls, points: int, rows: int) -> "Nearest":
         return cls(np.full((points, rows), np.inf), np.full((points, rows), NOBODY, np.int32))
 
+    def at(self, point: int) -> "Nearest":
+        """A view of one MFW value's neighbours."""
+        return Nearest(self.distance[point : point + 1], self.neighbour[point : point + 1])
+
     def absorb(self, other: "Nearest", first_point: int = 0, first_row: int = 0) -> None:
         """Keep the lesser (distance, neighbour), so that the order of merging changes nothing."""
         points, rows = other.distance.shape

@@ -28,45 +28,74 @@ Scan = Callable[[Pass, Sequence[Prepared], np.ndarray, Sequence[Target]], None]
 
 
 def search(
-    rows: Sequence[Prepared], columns: Sequence[Prepared], work: Pass, scan: Scan | None = None
+    rows: Sequence[Prepared],
+    columns: Sequence[Prepared],
+    work: Pass,
+    scan: Scan | None = None,
+    one_sided: bool = False,
 ) -> Found:
     """For both sides of some block pairs, each row's nearest outside its own group.
 
     `work` may hold fewer measures than the blocks were prepared for, or, if the preparation
-    depends on the MFW, fewer MFW values.
+    depends on the MFW, fewer MFW values. A `one_sided` search finds only the neighbours of the
+    `columns`, which must be numbered after the `rows`.
     """
     found: Found = {}
     for a, b in product(rows, columns):
-        if a.first <= b.first:
-            blocks = [a] if a.first == b.first else [a, b]
-            for grid, targets in _runs(work, blocks, found):
-                (scan or scan_on_cpu)(work, blocks, grid, targets)
+        if a.first > b.first:
+            continue
+        blocks = [a] if a.first == b.first else [a, b]
+        grid = np.array(work.mfw) if work.lead.preparation.depends_on_mfw else a.rows.grid
+        targets = [_target(work, m, grid, blocks, found, one_sided) for m in work.measures]
+        (scan or scan_on_cpu)(work, blocks, grid, targets)
     return found
 
 
-def _runs(
-    work: Pass, blocks: Sequence[Prepared], found: Found
-) -> Iterator[tuple[np.ndarray, list[Target]]]:
-    """One run along the whole grid; or, since ranks change with the MFW, one for each point."""
-    nearest = {}
-    for measure in work.measures:
-        own = work.grid_of(measure)
-        places = [(measure.name, own[0], block.first) for block in blocks]
-        for place, block in zip(places, blocks, strict=True):
-            if place not in found:
-                found[place] = Nearest.unknown(len(own), len(block.groups))
-        nearest[measure] = [found[place] for place in places]
-    if work.lead.preparation.depends_on_mfw:
-        for k, mfw in enumerate(work.mfw):
-            at = {m: [Nearest(*(x[k : k + 1] for x in n)) for n in nearest[m]] for m in nearest}
-            yield np.array([mfw]), [Target(m, slice(0, 1), at[m]) for m in nearest]
-    else:
-        grid = blocks[0].rows.grid
-        ends = {m: np.searchsorted(grid, work.grid_of(m))[[0, -1]].tolist() for m in nearest}
-        yield grid, [Target(m, slice(low, high + 1), nearest[m]) for m, (low, high) in ends.items()]
+def _target(
+    work: Pass,
+    measure: Measure,
+    grid: np.ndarray,
+    blocks: Sequence[Prepared],
+    found: Found,
+    one_sided: bool,
+) -> Target:
+    """The measure's target, whose neighbours are entered in `found` if they are wanted."""
+    own_grid = work.grid_of(measure)
+    nearest = []
+    for block in blocks:
+        unknown = Nearest.unknown(len(own_grid), len(block.groups))
+        if one_sided and block is not blocks[-1]:
+            unknown.distance[:] = -np.inf  # No pair can beat this, so none is looked at for it.
+            nearest.append(unknown)
+        else:
+            nearest.append(found.setdefault((measure.name, own_grid[0], block.first), unknown))
+    first, last = np.searchsorted(grid, [own_grid[0], own_grid[-1]]).tolist()
+    return Target(measure, slice(first, last + 1), nearest)
+
+
+def runs(
+    work: Pass, grid: np.ndarray, targets: Sequence[Target]
+) -> Iterator[tuple[np.ndarray, Sequence[Target]]]:
+    """The whole grid and its targets; or, since ranks change with the MFW, each point's."""
+    if not work.lead.preparation.depends_on_mfw:
+        yield grid, targets
+        return
+    for point in range(len(grid)):
+        at_point = [
+            Target(measure, slice(0, 1), [side.at(point) for side in nearest])
+            for measure, _, nearest in targets
+        ]
+        yield grid[point : point + 1], at_point
 
 
 def scan_on_cpu(
+    work: Pass, blocks: Sequence[Prepared], grid: np.ndarray, targets: Sequence[Target]
+) -> None:
+    for run in runs(work, grid, targets):
+        _scan_run(work, blocks, *run)
+
+
+def _scan_run(
     work: Pass, blocks: Sequence[Prepared], grid: np.ndarray, targets: Sequence[Target]
 ) -> None:
     if work.lead.preparation.depends_on_mfw:

@@ -124,3 +124,22 @@ def test_ranks_of_a_wide_vocabulary_do_not_overflow(width):
 def test_measures_with_the_same_sums_share_a_pass():
     shared = [[m.name for m in work.measures] for work in passes([*MEASURES.values()], [5], 9)]
     assert ["manhattan", "soergel", "labbe"] in shared
+
+
+@pytest.mark.parametrize("name", reference.NINE)
+def test_a_one_sided_search_finds_the_same_neighbours_for_its_queries(name):
+    counts = zipf(np.random.default_rng(5), 300, 260, 900)
+    groups = np.arange(300, dtype=np.int32) // 20
+    mfw = list(range(150, 260, 10))
+    sample = np.arange(0, 300, 7)
+    (work,) = passes([measure_named(name)], mfw, 260)
+    columns = Columns.of(block_of(counts), mfw[-1])
+    halves = [
+        prepare(block_of(counts[first : first + 150], first), columns, groups[first:][:150], work)
+        for first in (0, 150)
+    ]
+    queries = prepare(block_of(counts[sample], 300), columns, groups[sample], work)
+    (found,) = search(halves, [queries], work, one_sided=True).values()
+    whole = nearest(counts, groups, mfw, 150, [name])[name]
+    np.testing.assert_array_equal(found.neighbour, whole.neighbour[:, sample])
+    np.testing.assert_allclose(found.distance, whole.distance[:, sample], rtol=1e-12)

@@ -12,7 +12,7 @@ from stylodist.measures.cuda.translate import translate
 from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.nearest import NOBODY, Nearest
 from stylodist.measures.prepared import Prepared
-from stylodist.measures.search import Target
+from stylodist.measures.search import Target, runs
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,12 @@ class Gpu:
         return cls({measure.name: translate(measure) for measure in measures}, open_card)
 
     def scan(
+        self, work: Pass, blocks: Sequence[Prepared], grid: np.ndarray, targets: Sequence[Target]
+    ) -> None:
+        for run in runs(work, grid, targets):
+            self._scan_run(work, blocks, *run)
+
+    def _scan_run(
         self, work: Pass, blocks: Sequence[Prepared], grid: np.ndarray, targets: Sequence[Target]
     ) -> None:
         card = self.card()
