@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import BadZipFile, ZipFile
 
-from stylodist.corpus.limits import CORPUS_BYTES, EXPANSION, check_size
+from stylodist.corpus.limits import check_size, check_unpacked
 from stylodist.errors import StylodistError
 
 _DAMAGE = (
@@ -18,15 +18,11 @@ _DAMAGE = (
 
 @contextmanager
 def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
+    """The archive, if it is within the limits. Damage met while it is open names the file."""
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             size = sum(entry.file_size for entry in archive.infolist())
-            check_size(f"{name}, unpacked,", size, CORPUS_BYTES)
-            if size > max(EXPANSION * len(data), 50 * 10**6):
-                raise StylodistError(
-                    f"{name} unpacks to {size // len(data):,} times its size, and the limit is"
-                    f" {EXPANSION}. That is not ordinary text."
-                )
+            check_unpacked(name, size, len(data))
             yield archive
     except StylodistError:
         raise
@@ -35,6 +31,7 @@ def open_zip(data: bytes, name: str) -> Iterator[ZipFile]:
 
 
 def unpack(archive: ZipFile, entry: str, name: str, most: int) -> bytes:
+    """An entry's bytes, if there are no more than `most`."""
     size = archive.getinfo(entry).file_size
     check_size(f"{entry} in {name}", size, most)
     with archive.open(entry) as file:

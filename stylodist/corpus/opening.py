@@ -12,7 +12,7 @@ from stylodist.corpus import labels, rows, sheets
 from stylodist.corpus.decoding import decode, read_bytes
 from stylodist.corpus.files import METADATA, files_at
 from stylodist.corpus.formats import XML
-from stylodist.corpus.formats.markup import tei_header
+from stylodist.corpus.formats.tei_header import header_of as tei_header
 from stylodist.corpus.text import Corpus, Text
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import public

@@ -1,23 +1,19 @@
 """A text, a corpus, and the reading of a text."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import Any
 
+from stylodist.corpus import betacode, garbling, gutenberg, residue
 from stylodist.corpus.decoding import read_bytes
-from stylodist.corpus.formats import READERS
+from stylodist.corpus.formats import PLAIN, READERS
 from stylodist.corpus.limits import TEXT_BYTES
+from stylodist.corpus.marks import without_divisions
 from stylodist.corpus.reading import DEFAULT, Reading
 from stylodist.errors import StylodistError
 from stylodist.locations import public
-
-_GUTENBERG_START = re.compile(r"\*{3} ?START OF TH(?:E|IS) PROJECT GUTENBERG[^*]{0,400}\*{3}", re.I)
-_GUTENBERG_END = re.compile(
-    r"\*{3} ?END OF TH(?:E|IS) PROJECT GUTENBERG|End of (?:the |this )?Project Gutenberg", re.I
-)
 
 
 @dataclass(frozen=True)
@@ -69,12 +65,16 @@ class Corpus:
     labelled: bool = False  # Whether any label comes from elsewhere than a text's name.
 
     def hashes(self) -> dict[str, str]:
+        """The hash of each text, and of the labels and reading options that its name lacks."""
         labels = repr([(text.author, text.work, dict(text.metadata)) for text in self.texts])
         own = {"(labels)": sha256(labels.encode()).hexdigest()} if self.labelled else {}
+        if options := sorted(map(repr, {text.reading for text in self.texts} - {DEFAULT})):
+            own["(reading)"] = sha256(repr(options).encode()).hexdigest()
         return {text.id: text.sha256 for text in self.texts} | own
 
 
 def with_bytes(text: Text) -> Text:
+    """The text with its file's bytes inside it."""
     if text.data is not None or text.path is None:
         return text
     data = read_bytes(text.path, TEXT_BYTES)
@@ -84,6 +84,7 @@ def with_bytes(text: Text) -> Text:
 
 
 def can_read(texts: Sequence[Text]) -> bool:
+    """Whether this computer sees the files as they were when the corpus was opened."""
     try:
         return all(with_bytes(text) for text in texts)
     except Exception:  # A remote store may refuse a worker in any way.
@@ -91,19 +92,31 @@ def can_read(texts: Sequence[Text]) -> bool:
 
 
 def read(text: Text, tokenizer: str = "letters", whole: bool = False) -> tuple[str, str]:
-    """The author's words and their encoding. `whole` keeps Project Gutenberg's additions."""
+    """The author's words and their encoding, as the tokenizer of that name is to count them.
+
+    `whitespace` takes a text as it stands, but for Project Gutenberg's header and licence, and
+    `stylo` keeps even those, as R stylo does.
+    """
+    marked, encoding = read_marked(text, "stylo" if whole else tokenizer)
+    return without_divisions(marked), encoding
+
+
+def read_marked(text: Text, tokenizer: str) -> tuple[str, str]:
+    """As `read`, with a mark at each division that the file itself shows."""
     data = with_bytes(text).data or b""
-    content, encoding = (
-        READERS[text.suffix](data, text.source) if text.suffix else (data.decode(), "table")
-    )
-    return content if whole or tokenizer == "stylo" else without_gutenberg(content), encoding
-
-
-def without_gutenberg(content: str) -> str:
-    """Drop Project Gutenberg's header and licence, which thousands of books share."""
-    if "GUTENBERG" not in content:
-        return content
-    start = _GUTENBERG_START.search(content)
-    body = content[start.end() :] if start else content
-    end = _GUTENBERG_END.search(body)
-    return body[: end.start()] if end else body
+    literal = tokenizer != "letters"
+    if text.suffix:
+        reading = replace(text.reading, literal=True) if literal else text.reading
+        content, encoding = READERS[text.suffix](data, text.source, reading)
+    else:
+        content = data.decode()
+        encoding = "table"
+    if literal:
+        return content if tokenizer == "stylo" else gutenberg.between_markers(content), encoding
+    content = garbling.repaired(content)
+    if text.suffix:  # One spoilt cell among thousands is no reason to refuse a table.
+        garbling.check_legible(content, text.source)
+    if text.suffix in PLAIN:
+        content = residue.without_residue(content)
+    content = residue.without_references(gutenberg.without_gutenberg(content))
+    return betacode.greek(content) if betacode.is_beta_code(content) else content, encoding

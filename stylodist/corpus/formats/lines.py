@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from stylodist.corpus.formats.markup import html
+from stylodist.corpus.formats.web import html
+from stylodist.corpus.reading import Reading
 from stylodist.errors import StylodistError
 
 _FRONT_MATTER = re.compile(r"---\s*\n\w[\w -]*:.{0,20000}?\n(?:---|\.\.\.)\s*\n", re.S)
@@ -11,12 +12,12 @@ _LINE_END = re.compile(r"SpacesAfter=(?:\\[rst])*\\n(?:\\[rstn])*|<br/>|</p>")
 _ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
 
 
-def markdown(content: str, name: str) -> str:
+def markdown(content: str, name: str, reading: Reading) -> str:
     """As it would be shown: without front matter, link targets or markup."""
     from markdown_it import MarkdownIt
 
     front = _FRONT_MATTER.match(content)
-    return html(MarkdownIt().render(content[front.end() :] if front else content), name)
+    return html(MarkdownIt().render(content[front.end() :] if front else content), name, reading)
 
 
 def conllu(content: str, name: str) -> str:
@@ -24,7 +25,9 @@ def conllu(content: str, name: str) -> str:
 
     A sentence takes a line, unless the file says where its lines end.
     """
-    parts, covered, between = [], 0, " " if _LINE_END.search(content) else "\n"
+    parts = []
+    covered = 0  # The last word that a multiword token has stood for.
+    between = " " if _LINE_END.search(content) else "\n"
     for line in conllu_lines(content, name):
         if line is None:
             parts.append(between)
@@ -32,7 +35,8 @@ def conllu(content: str, name: str) -> str:
         elif line[0] > covered:
             _, covered, cells = line
             ends = sum(mark.count("\\n") or 1 for mark in _LINE_END.findall(cells[9]))
-            parts.append(cells[1] + ("\n" * ends or " " * ("SpaceAfter=No" not in cells[9])))
+            space = "" if "SpaceAfter=No" in cells[9] else " "
+            parts.append(cells[1] + ("\n" * ends or space))
     return "".join(parts)
 
 

@@ -1,0 +1,142 @@
+"""From printed pages to running text: no running heads, page numbers or hyphens of the layout."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from stylodist.corpus.marks import WORD
+
+_ROWS = 3  # A head or a foot has no more lines than this.
+_RUNNING_SHARE = 0.4  # Of the pages. Left and right pages may differ, and openings have no head.
+_SET_APART = 1.4  # Times the usual distance between lines.
+_ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
+_PAGE_NUMBER = re.compile(
+    rf"\W*(?:(?i:page|seite|página|pagina|strona|страница|стр\.|p\.|s\.) ?)?(?:\d{{1,5}}|{_ROMAN})"
+    r"(?: ?(?:of|von|sur|de|di|z|из|/) ?\d{1,5})?\W*"
+)
+_END_NUMBER = re.compile(r"^\W*([0-9]{1,5})\b|\b([0-9]{1,5})\W*$")
+_BREAK = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐\u00ad¬])\n(?=([^\W\d_]+))")
+_COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]+)[-‐](?=([^\W\d_]+))")
+_SHORTEST_PART = 3  # Shorter halves are syllables as often as words: be-side, in-deed.
+
+
+class Line(NamedTuple):
+    text: str
+    depth: float  # From the top of the page, in points.
+    height: float
+
+
+Rows = dict[int, list[Line]]  # By page: the lines that stand side by side at one of its edges.
+
+
+def running_text(pages: list[list[Line]]) -> str:
+    """The pages' own text, in order."""
+    steps = [
+        b.depth - a.depth for page in pages for a, b in pairwise(page) if b.depth > a.depth + 1
+    ]
+    pitch = median(steps) if steps else 0.0
+    for direction in (1, -1):
+        for row in _furniture(pages, direction, pitch):
+            pages = _without(pages, row)
+    return _unhyphenated("\n".join(line.text for page in pages for line in page))
+
+
+def _without(pages: list[list[Line]], rows: Rows) -> list[list[Line]]:
+    return [
+        [line for line in page if line not in rows.get(number, ())]
+        for number, page in enumerate(pages)
+    ]
+
+
+def _furniture(pages: list[list[Line]], direction: int, pitch: float) -> list[Rows]:
+    """The running rows at the top of the pages, or with direction −1 at their foot."""
+    found: list[Rows] = []
+    apart = 0  # How many of them stand before a gap.
+    while len(found) <= _ROWS:
+        edges = {}
+        gaps = set()
+        for number, page in enumerate(pages):
+            if page:
+                outermost = min(page, key=lambda line: direction * line.depth)
+                distances = [abs(line.depth - outermost.depth) for line in page]
+                beside = [distance <= outermost.height / 2 for distance in distances]
+                edges[number] = [line for line, near in zip(page, beside, strict=True) if near]
+                inner = [far for far, near in zip(distances, beside, strict=True) if not near]
+                if inner and min(inner) > _SET_APART * pitch:
+                    gaps.add(number)
+        running = _running(edges, gaps, outer=not found)
+        # The margin's gap has been passed, and what follows is the page's own.
+        if not running or (apart and 2 * len(gaps & set(running)) < len(running)):
+            return found
+        found.append(running)
+        if 2 * len(gaps & set(running)) >= len(running):
+            apart = len(found)
+        pages = _without(pages, running)
+    return found[:apart]  # Whole pages repeat, so only a gap shows where their text starts.
+
+
+def _running(edges: Rows, gaps: set[int], outer: bool) -> Rows:
+    """Those of the rows that repeat from page to page, or count the pages."""
+    texts = {number: " ".join(line.text for line in row) for number, row in edges.items()}
+    wording = {number: "".join(WORD.findall(text.lower())) for number, text in texts.items()}
+    offsets = {number: set(_offsets(text, number)) for number, text in texts.items()}
+    repeats = Counter(wording.values())
+    counting = Counter(offset for own in offsets.values() for offset in own)
+    numbers = {number for number, text in texts.items() if _PAGE_NUMBER.fullmatch(text)}
+    marked = {
+        number
+        for number in edges
+        if number in numbers
+        or repeats[wording[number]] > 1
+        or any(counting[offset] > 1 for offset in offsets[number])
+    }
+    if len(marked) < max(2, _RUNNING_SHARE * len(edges)):
+        return {number: edges[number] for number in numbers} if outer else {}
+    usual = median(edges[number][0].depth for number in marked)
+    set_apart = 2 * len(marked & gaps) >= len(marked)
+    return {
+        number: row
+        for number, row in edges.items()
+        if number in numbers
+        # A short chapter's head does not repeat, but it stands where the others do.
+        or (
+            abs(row[0].depth - usual) <= row[0].height
+            and (number in marked or (set_apart and number in gaps))
+        )
+    }
+
+
+def _offsets(text: str, page: int) -> Iterator[int]:
+    """How far each number at either end of a row is from the page's place in the file."""
+    for first, last in _END_NUMBER.findall(text):
+        yield int(first or last) - page
+
+
+def _unhyphenated(text: str) -> str:
+    """With the words whole that a line's end broke. A compound keeps its hyphen."""
+    breaks = [(found[1].lower(), found[3].lower()) for found in _BREAK.finditer(text)]
+    if not breaks:
+        return text
+    unbroken = re.sub(r"[-‐\u00ad¬]\n[^\W\d_]+", "\0", text.lower())
+    unbroken = " ".join(piece for piece in unbroken.split() if "\0" not in piece)
+    words = set(WORD.findall(unbroken))
+    compounds = set(_COMPOUND.findall(unbroken))
+    whole = sum(head + tail in words for head, tail in breaks)
+    # Word processors break lines only at the hyphens that were typed, unless told otherwise.
+    typed = sum(pair in compounds or set(pair) <= words for pair in breaks)
+    hyphenates = whole > 0 or 2 * typed < len(breaks)
+
+    def mend(found: re.Match[str]) -> str:
+        head = found[1].lower()
+        tail = found[3].lower()
+        if found[2] in "\u00ad¬" or (head + tail in words and (head, tail) not in compounds):
+            return found[1]
+        both_words = {head, tail} <= words and min(len(head), len(tail)) >= _SHORTEST_PART
+        new_name = found[3][0].isupper() and not found[1].isupper()
+        compound = (head, tail) in compounds or both_words or new_name or not hyphenates
+        return found[1] + found[2] if compound else found[1]
+
+    return _BREAK.sub(mend, text)
