@@ -24,6 +24,21 @@ def by_group(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> l
     ]
 
 
+def inner_splits(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Split]:
+    """Up to `count` folds for tuning, each with two different labels on both of its sides."""
+    strata = strata_of(labels)
+    most_groups = groups_per_label(strata, groups, strata.max() + 1).max()
+    splits = by_group(strata, groups, min(count, max(most_groups, 2)), seed)
+    return [split for split in splits if all(len(np.unique(labels[side])) > 1 for side in split)]
+
+
+def strata_of(target: np.ndarray) -> np.ndarray:
+    """What folds should have alike: the classes, or the quartiles of a number."""
+    if target.dtype.kind != "f":
+        return target
+    return np.searchsorted(np.quantile(target, [0.25, 0.5, 0.75]), target)
+
+
 def apart(split: Split, values: np.ndarray) -> Split:
     """The split without the training rows that share a value with any test row."""
     shared = np.isin(values[split.training], values[split.test])

@@ -22,8 +22,32 @@ class Entry(NamedTuple):
 
 MODELS = {
     "model": Entry(".kernel_ridge:KernelRidge", "multi-view kernel ridge classification"),
+    "logistic": Entry(".linear:Logistic", "logistic regression"),
+    "svc": Entry(".linear:LinearSvc", "a linear support vector classifier"),
+    "ridge": Entry(".linear:Ridge", "ridge regression"),
+    "svc-rbf": Entry(".tuning:GaussianSvc", "a support vector classifier with a Gaussian kernel"),
+    "extra-trees": Entry(".trees:ExtraTrees", "extremely randomised trees"),
+    "random-forest": Entry(".trees:RandomForest", "a random forest"),
+    "adaboost": Entry(".trees:AdaBoost", "AdaBoost"),
+    "gradient-boosting": Entry(".trees:GradientBoosting", "gradient boosting"),
+    "catboost": Entry(".boosting:CatBoost", "CatBoost", "catboost", "catboost"),
+    "mlp": Entry(".perceptron:Perceptron", "a multi-layer perceptron"),
+    "mlp-tuned": Entry(".perceptron:TunedPerceptron", "a tuned multi-layer perceptron"),
+    "ensemble": Entry(".tuning:Ensemble", "a stacked ensemble"),
+    "best": Entry(".tuning:Best", "the best of four classifiers on inner folds"),
+    "dense": Entry(".networks:DenseNetwork", "a dense network", "torch", "networks"),
+    "cnn": Entry(".networks:ConvolutionalNetwork", "a convolutional network", "torch", "networks"),
 }
-ALIASES: dict[str, str] = {}
+ALIASES = {
+    "lr": "logistic",
+    "svm": "svc",
+    "et": "extra-trees",
+    "rf": "random-forest",
+    "ab": "adaboost",
+    "gb": "gradient-boosting",
+    "cb": "catboost",
+    "convolutional": "cnn",
+}
 
 
 def method_named(given: object) -> str:
