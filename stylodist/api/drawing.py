@@ -1,5 +1,7 @@
 """Figures to files' contents. Matplotlib holds the GIL, so only other processes can help."""
 
+import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,9 +21,10 @@ def helping(module: str, count: int) -> Iterator[list[Render]]:
         yield []
         return
     pool = pool_of(count)
-    for _ in range(count):
-        pool.submit(_load, module)
     try:
+        with _interrupts_held_back():
+            for _ in range(count):
+                pool.submit(_load, module)
         yield [lambda *figure: pool.submit(_render, *figure).result()] * count
     finally:
         close(pool)
@@ -30,8 +33,9 @@ def helping(module: str, count: int) -> Iterator[list[Render]]:
 def images_of(
     report: Report, formats: Sequence[str], helpers: Sequence[Render] = ()
 ) -> dict[str, bytes]:
-    """By the names of their files."""
-    todo, images = iter(list(report.drawings().items())), {}  # Each worker takes the next.
+    """The contents of the figures' files, by name."""
+    todo = iter(list(report.drawings().items()))  # Each worker takes the next.
+    images: dict[str, bytes] = {}
 
     def work(render: Render) -> None:
         for name, draw in todo:
@@ -43,6 +47,19 @@ def images_of(
         for each in helped:
             each.result()
     return images
+
+
+@contextmanager
+def _interrupts_held_back() -> Iterator[None]:
+    """Processes that start now inherit this, so Ctrl-C cannot break into their first imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _load(module: str) -> None:

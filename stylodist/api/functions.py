@@ -1,50 +1,39 @@
 """The public functions. Each takes its command's options as keywords."""
 
-import json
-import platform
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from hashlib import sha256
-from importlib.metadata import version
+from collections.abc import Callable, Mapping
 from inspect import Parameter, Signature, signature
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar
 
-import stylodist
-from stylodist.api import folders
-from stylodist.api.drawing import Render
-from stylodist.api.jobfile import NAME, read_job
-from stylodist.api.kinds import KINDS, Kind
+from stylodist.api.executing import execute
+from stylodist.api.jobfile import Job, read_job
+from stylodist.api.kinds import KINDS
 from stylodist.api.loading import load_result
 from stylodist.api.matrix import Matrix
 from stylodist.api.result import Result
 from stylodist.corpus.demo import write_addresses
-from stylodist.engine.progress import ProgressBars
-from stylodist.engine.session import Session
-from stylodist.errors import StylodistError, listing
-from stylodist.locations import is_url, locate, private_folder
-from stylodist.studies.job import Settings
-from stylodist.studies.plan import Approval, DryRunEnded, Plan, awaiting
+from stylodist.locations import locate, private_folder
 
 Where = str | PathLike[str]
 Function = TypeVar("Function", bound=Callable[..., Any])
+SESSION = "session: a stylodist.Session, to follow the job's progress or to cancel it"
 
 
 def _takes(kind: str) -> Callable[[Function], Function]:
     """Show a kind's settings in a function's signature and help."""
 
     def document(function: Function) -> Function:
-        fields = KINDS[kind].settings.ordered_fields()
+        fields = KINDS[kind].fields()
         own = list(signature(function).parameters.values())[:-1]
         keywords = [
             Parameter(name, Parameter.KEYWORD_ONLY, default=field.default)
             for name, field in fields.items()
             if name not in {parameter.name for parameter in own}
         ]
+        keywords.append(Parameter("session", Parameter.KEYWORD_ONLY, default=None))
         function.__signature__ = Signature(own + keywords)  # type: ignore[attr-defined]
         lines = (f"{name}: {field.description}" for name, field in fields.items())
-        function.__doc__ = "\n".join([function.__doc__ or "", "", *lines])
+        function.__doc__ = "\n".join([function.__doc__ or "", "", *lines, SESSION])
         return function
 
     return document
@@ -117,7 +106,7 @@ def demo(**settings: Any) -> Result:
 
 def run(job: Where, **settings: Any) -> Result:
     """Run a job file, or repeat the job of a result folder. Keywords replace its settings."""
-    return execute(*file_job(job, settings))
+    return execute(*read_job(job, settings))
 
 
 def load(folder: Where) -> Result:
@@ -125,79 +114,6 @@ def load(folder: Where) -> Result:
     return load_result(locate(folder))
 
 
-def demo_job(settings: Mapping[str, Any]) -> tuple[Kind, dict[str, Any]]:
+def demo_job(settings: Mapping[str, Any]) -> Job:
     corpus = write_addresses(private_folder("state-of-the-union"))
-    return KINDS["sweep"], {"corpus": corpus, "lengths": "1250:5000:sqrt2", **settings}
-
-
-def file_job(
-    job: Where, settings: Mapping[str, Any]
-) -> tuple[Kind, dict[str, Any], dict[str, str]]:
-    path = locate(job)
-    kind, saved, record = read_job(path / NAME if path.is_dir() else path)
-    return kind, saved | dict(settings), record.get("inputs", {})
-
-
-def execute(
-    kind: Kind,
-    values: Mapping[str, Any],
-    recorded: Mapping[str, str] | None = None,
-    *,
-    spell: Callable[[str], str] = str,
-    default_out: Path | None = None,
-    helpers: Sequence[Render] = (),
-) -> Any:
-    """Check everything that can be checked, run the job, and save it if there is a folder.
-
-    Gives a Result, which may be a Matrix; or a Plan, for a dry run.
-    """
-    values = dict(values)
-    session: Session | None = values.pop("session", None)
-    settings = kind.settings.parse(values, spell)
-    if session is not None and (settings.scheduler or settings.workers):
-        raise StylodistError(
-            "session: a Session already says where the job runs. Give scheduler and workers to it."
-        )
-    study = kind.module("run")
-    inputs = study.open_inputs(settings)
-    hashes = inputs.hashes()
-    if recorded and (changed := sorted({name for name, _ in recorded.items() ^ hashes.items()})):
-        warnings.warn(f"changed since this job was first run: {listing(changed)}.", stacklevel=3)
-    job = _identify(kind, settings, hashes)
-    out = settings.out or (default_out and folders.free_folder(default_out.absolute(), job))
-    if out:
-        folders.check_folder(out, job, settings.overwrite)
-    if session is None:
-        listeners = [] if settings.quiet else [ProgressBars()]
-        session = Session(settings.scheduler, settings.workers, listeners)
-    try:
-        with session, awaiting(Approval(settings.dry_run, None if is_url(out) else out)):
-            outcome = study.run(session, settings.model_copy(update={"out": out}), inputs)
-            if isinstance(outcome, Plan):
-                outcome.approve(session)
-    except DryRunEnded as ended:
-        return ended.plan
-    libraries = {name: version(name) for name in ("numpy", "scipy", "numba", "dask", "pyarrow")}
-    record = {
-        "jobs": list(dict.fromkeys([job, _identify(kind, outcome.settings, hashes)])),
-        "versions": {"stylodist": stylodist.__version__, "python": platform.python_version()}
-        | libraries,
-        "inputs": hashes,
-    }
-    tables = kind.conform(outcome.tables)
-    parts = kind, outcome.settings.saved(), record, tables, outcome.large_tables
-    result = (
-        Matrix(*parts, lazy=outcome.matrix)
-        if outcome.matrix
-        else Result(*parts, files=outcome.files)
-    )
-    result.figure_formats = settings.figure_formats
-    if out:
-        result._save(out, settings.overwrite, helpers)
-    return result
-
-
-def _identify(kind: Kind, settings: Settings, hashes: Mapping[str, str]) -> str:
-    """Equal for jobs that give the same results."""
-    values = {k: v for k, v in settings.saved().items() if k not in settings.paths()}
-    return sha256(json.dumps([kind.name, values, hashes], sort_keys=True).encode()).hexdigest()
+    return Job(KINDS["sweep"], {"corpus": corpus, "lengths": "1250:5000:sqrt2", **settings})

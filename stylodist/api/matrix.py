@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
-from stylodist.api import matrixfiles
-from stylodist.api.folders import DRAFT
 from stylodist.api.result import Result
 from stylodist.engine.arrays import Sink
-from stylodist.engine.store import key
+from stylodist.engine.memory import check_memory
 from stylodist.errors import StylodistError
 from stylodist.report.page import Report
+from stylodist.results import matrixfiles
+from stylodist.results.files import hash_of
+from stylodist.results.zarrfiles import METADATA
 from stylodist.studies.job import LazyMatrix
 
 
@@ -44,12 +45,12 @@ class Matrix(Result):
 
     def compute(self) -> pd.DataFrame:
         """The whole matrix in memory, with its labels."""
-        tiled, memory = self.lazy.tiled, psutil.virtual_memory().total
-        if (size := np.prod(tiled.shape) * tiled.dtype.itemsize) > 0.8 * memory:
-            raise StylodistError(
-                f"the matrix needs {size / 1e9:,.1f} GB, and this computer has {memory / 1e9:,.1f}"
-                " GB. Use save(), which streams it to disk, or take parts of .array."
-            )
+        tiled = self.lazy.tiled
+        check_memory(
+            prod(tiled.shape) * tiled.dtype.itemsize,
+            "the matrix",
+            "Use save(), which streams it to disk, or take parts of .array.",
+        )
         whole = np.empty(tiled.shape, tiled.dtype)
 
         def place(rows: range, columns: range, values: np.ndarray) -> None:
@@ -79,22 +80,24 @@ class Matrix(Result):
 
     def _fill(self, sink: Sink, again: bool = False) -> None:
         if again or not self.filled:
-            self.tables |= self.lazy.fill(sink)
+            self.tables |= self.kind.conform(self.lazy.fill(sink))
             self.filled = True
 
     def _write_matrix(self, draft: Path) -> dict[str, Any]:
         name = matrixfiles.file_name(self.lazy, self.settings["as_csv"])
-        unfinished = draft.with_name(DRAFT + key(self.record["jobs"][-1])[:16])
-        with matrixfiles.writing(self.lazy, draft / name, unfinished) as sink:
+        with matrixfiles.writing(self.lazy, draft / name, self.record["jobs"][0]) as sink:
             self._fill(sink, again=True)
+        if name.endswith(".zarr"):
+            return {"matrix": name, "matrix_labels": hash_of(draft / name / METADATA)}
         return {"matrix": name}
 
     def __repr__(self) -> str:
+        if self.filled:
+            return super().__repr__()
         rows, columns = self.shape
-        lazy = (
+        return (
             f"<{self.lazy.name}: {rows:,} × {columns:,}, lazy. Use .compute(), .array or .save()>"
         )
-        return super().__repr__() if self.filled else lazy
 
     def _repr_html_(self) -> str | None:
         return super()._repr_html_() if self.filled else None

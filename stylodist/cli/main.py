@@ -1,91 +1,80 @@
-"""The `stylodist` command."""
+"""The `stylodist` command. It imports next to nothing until it can answer Ctrl-C."""
 
 import gc
-import logging
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NoReturn
 
-import stylodist
-from stylodist.api.drawing import Render, helping
-from stylodist.api.kinds import KINDS
-from stylodist.cli.options import option, parse
 from stylodist.errors import StylodistError
-from stylodist.locations import public
 
-INTERRUPTED = 130
-DRAWERS = 4
+FAILED = 2
+INTERRUPTED = 130  # As a shell reports SIGINT.
+MOST_DRAWERS = 4  # Processes, this one included. No report has figures enough for more.
+GARBAGE_THRESHOLD = 100_000  # Imports make a great many objects, and none of them is garbage.
+
+_signals: list[int] = []  # Those that have asked the command to stop.
 
 
 def main(arguments: Sequence[str], cores: int = 1) -> int:
+    """Run a command. Returns its exit status."""
     try:
+        from stylodist.cli.commands import run_command
+
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _say(f"warning: {message}")
-            _run(*parse(arguments), cores)
-    except (StylodistError, OSError) as error:
-        _say(f"error: {error}")
-        return 2
-    except MemoryError:
-        _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
-        return 2
-    except KeyboardInterrupt:
-        _say("interrupted. Sweeps, large matrices and parsing go on from here if run again.")
-        return INTERRUPTED
+            run_command(arguments, cores)
+    except (KeyboardInterrupt, Exception) as error:
+        # A library that is interrupted as it loads may raise anything.
+        if isinstance(error, KeyboardInterrupt) or _signals:
+            _say("interrupted. Sweeps, large matrices and parsing go on from here if run again.")
+            return INTERRUPTED
+        if isinstance(error, MemoryError):
+            _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
+        elif isinstance(error, StylodistError | OSError):
+            _say(f"error: {error}")
+        else:
+            raise
+        return FAILED
     return 0
 
 
 def script() -> NoReturn:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As a batch system ends a job.
     # After Ctrl-C, a process of loky's frees the helpers' locks. It need not say so.
     os.environ["PYTHONWARNINGS"] = f"{os.environ.get('PYTHONWARNINGS', '')},ignore:resource_tracker"
-    # Of a lost scheduler, Dask would log a traceback beside the job's own message.
-    logging.getLogger("distributed.client").disabled = True
-    gc.set_threshold(100_000)  # Imports make a great many objects, and none of them is garbage.
-    status = main(sys.argv[1:], min(os.cpu_count() or 1, DRAWERS))
+    gc.set_threshold(GARBAGE_THRESHOLD)
+    sys.unraisablehook = _interrupt_again
+    try:
+        signal.signal(signal.SIGTERM, _stop)  # As a batch system ends a job.
+        if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As it is for a background job.
+            signal.signal(signal.SIGINT, _stop)
+        status = main(sys.argv[1:], min(os.cpu_count() or 1, MOST_DRAWERS))
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    except KeyboardInterrupt:  # A second one, while the first was answered.
+        status = INTERRUPTED
     if status == INTERRUPTED:
         os._exit(status)  # Without waiting for running kernels.
     gc.freeze()  # Spares a last search for garbage.
     sys.exit(status)
 
 
-def _run(command: str, values: dict[str, Any], cores: int) -> None:
-    if command == "cache":
-        print(stylodist.cache(**values))
-        return
-    kind = KINDS.get("sweep" if command == "demo" else command)
-    wanted = (
-        kind and kind.many_figures and not values.get("dry_run") and values.get("workers") != "1"
-    )
-    with helping(kind.module_name("report") if kind else "", cores - 1 if wanted else 0) as helpers:
-        _run_job(command, values, helpers)
+def _stop(number: int, _frame: object) -> None:
+    _signals.append(number)
+    raise KeyboardInterrupt
 
 
-def _run_job(command: str, values: dict[str, Any], helpers: Sequence[Render]) -> None:
-    from stylodist.api import functions
-    from stylodist.corpus.demo import CREDIT
+def _interrupt_again(unraisable: Any) -> None:
+    """Python prints and forgets a Ctrl-C that lands in a destructor or a callback."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        from _thread import interrupt_main
+        from threading import Timer
 
-    job: tuple[Any, ...]
-    if command == "demo":
-        job = functions.demo_job(values)
-        print(CREDIT, flush=True)
-    elif command == "run":
-        job = functions.file_job(values.pop("job"), values)
-    else:
-        job = KINDS[command], values
-    result = functions.execute(
-        *job,
-        spell=lambda name: option(name) if name in values else name,
-        default_out=Path(f"stylodist-{job[0].name if command == 'run' else command}"),
-        helpers=helpers,
-    )
-    print(result)
-    if folder := getattr(result, "folder", None):
-        print(f"\nReport: {public(folder / 'report.html')}")
+        Timer(0.05, interrupt_main, [_signals[-1] if _signals else signal.SIGINT]).start()
+    elif not _signals:
+        sys.__unraisablehook__(unraisable)
 
 
 def _say(message: str) -> None:

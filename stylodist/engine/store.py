@@ -15,10 +15,11 @@ import fsspec
 import numpy as np
 
 from stylodist.errors import StylodistError
-from stylodist.locations import is_url, private_folder, public
+from stylodist.locations import has_buckets, is_url, private_folder, public
 from stylodist.source import fingerprint
 
-GIGABYTES = 4.0
+GIGABYTES = 4.0  # Little of a laptop's disk, and the checkpoints of many sweeps.
+CHECKSUM_BYTES = 4  # An entry ends with its CRC-32.
 _ENTRY = re.compile(r"([0-9a-f]{64})\.entry(\.[0-9a-f]{32})?")
 
 
@@ -35,7 +36,8 @@ class Store:
     """
 
     def __init__(self, url: str, capacity: float) -> None:
-        self.location, self.capacity = public(url), capacity
+        self.location = public(url)
+        self.capacity = capacity
         try:
             self.files, self.root = fsspec.url_to_fs(url)
         except Exception as error:  # Each of fsspec's backends fails in its own way.
@@ -43,7 +45,9 @@ class Store:
 
     @classmethod
     def default(cls) -> "Store":
-        given, size = os.environ.get("STYLODIST_CACHE", ""), os.environ.get("STYLODIST_CACHE_GB")
+        """The store that the environment names, or the one in the user's cache folder."""
+        given = os.environ.get("STYLODIST_CACHE", "")
+        size = os.environ.get("STYLODIST_CACHE_GB")
         if size and not re.fullmatch(r"\d+(\.\d+)?", size):
             raise StylodistError(f"STYLODIST_CACHE_GB must be a number of gigabytes, not '{size}'.")
         url = f"{given.rstrip('/')}/results" if is_url(given) else str(private_folder("results"))
@@ -65,12 +69,12 @@ class Store:
             data = self.files.cat_file(path := f"{self.root}/{name}.entry")
         except OSError:
             return None
-        if data[-4:] != _checksum(name, memoryview(data)[:-4]):
+        if data[-CHECKSUM_BYTES:] != _checksum(name, memoryview(data)[:-CHECKSUM_BYTES]):
             return None
         with suppress(OSError):
             if "file" in self.files.protocol:
                 os.utime(path)  # So that it is the last to be trimmed.
-        return data[:-4]
+        return data[:-CHECKSUM_BYTES]
 
     def write(self, name: str, data: bytes) -> None:
         if len(data) > self.capacity:
@@ -78,7 +82,8 @@ class Store:
         path = f"{self.root}/{name}.entry"
         draft = f"{path}.{uuid4().hex}"
         try:
-            self.files.makedirs(self.root, exist_ok=True)
+            if not has_buckets(self.location):  # There it would make a mistyped bucket.
+                self.files.makedirs(self.root, exist_ok=True)
             self.files.pipe_file(draft, data + _checksum(name, data))
             self.files.mv(draft, path)
         except OSError:
@@ -111,7 +116,7 @@ class Store:
 
 
 def _checksum(name: str, data: bytes | memoryview) -> bytes:
-    return crc32(data, crc32(name.encode())).to_bytes(4)
+    return crc32(data, crc32(name.encode())).to_bytes(CHECKSUM_BYTES)
 
 
 def _last_used(entry: Mapping[str, Any]) -> Any:

@@ -9,6 +9,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from stylodist.report.style import Figure
 
+WIDTH = 96  # Of a line of text, in characters.
+FEW_FINDINGS = 6  # As many as fit under a summary on one screen.
+MOST_FINDINGS = 40  # Where they are what the report is for.
+
 
 @dataclass(frozen=True)
 class Table:
@@ -39,13 +43,14 @@ class Report:
     sections: Sequence[Section]
     findings_first: bool = False  # Whether they are what the report is for.
     formats: Sequence[str] = ("svg",)  # Of the figures' files.
+    command: str = ""  # What to run next.
 
     def drawings(self) -> dict[str, Callable[[], "Figure"]]:
         return {s.figure: s.draw for s in self.sections if s.figure and s.draw}
 
 
 def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str, Any]) -> str:
-    """Figures go in as images, in which no text can act as markup."""
+    """The page. Figures go in as images, in which no text can act as markup."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
@@ -58,7 +63,9 @@ def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str,
 
 
 def as_text(report: Report) -> str:
-    table, most_findings = report.table, 40 if report.findings_first else 6
+    """The report's opening, table and first findings, for a terminal."""
+    table = report.table
+    most_findings = MOST_FINDINGS if report.findings_first else FEW_FINDINGS
     rows = [[_printable(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
@@ -73,6 +80,7 @@ def as_text(report: Report) -> str:
         _wrap(" ".join([report.headline, *report.lead[:1]])),
         "\n".join(lines),
         _wrap(report.legend),
+        f"Next:\n  {_printable(report.command)}" if report.command else "",
         "\n".join(_wrap(note, "  ") for note in notes),
     ]
     return "\n\n".join(filter(None, parts))
@@ -86,5 +94,5 @@ def _printable(text: str) -> str:
 def _wrap(text: str, indent: str = "") -> str:
     shown = _printable(text)
     return textwrap.fill(
-        shown, 96, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        shown, WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

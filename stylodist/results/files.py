@@ -58,12 +58,16 @@ def hash_of(path: Path) -> str:
         return file_digest(file, "sha256").hexdigest()
 
 
-def stays_inside(folder: Path, name: object) -> bool:
-    """Whether a name that a folder gives lies within it, on any system and through any links."""
-    if not isinstance(name, str) or "\0" in name or "://" in name:
-        return False
+def is_relative_name(name: str) -> bool:
+    """Whether a name leads down from a folder on every system."""
     strictest = PureWindowsPath(name)  # It knows both slashes, and drives.
-    if strictest.anchor or ".." in strictest.parts or not strictest.parts:
+    leaves = strictest.anchor or ".." in strictest.parts or "://" in name
+    return bool(strictest.parts) and not leaves and "\0" not in name
+
+
+def stays_inside(folder: Path, name: object) -> bool:
+    """Whether a name that a folder gives lies within it, through any links."""
+    if not isinstance(name, str) or not is_relative_name(name):
         return False
     if is_url(folder):
         return True

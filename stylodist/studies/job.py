@@ -18,7 +18,9 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     ValidationError,
+    ValidationInfo,
     WrapValidator,
+    field_validator,
 )
 from pydantic.fields import FieldInfo
 
@@ -30,6 +32,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from stylodist.engine.arrays import Sink, Tiled
+
+IN_MEMORY = "(given in Python)"  # What is saved for an input that is not a file.
+LARGEST_NUMBER = 10**12  # Beyond any corpus, and far from where 64-bit sums overflow.
 
 
 def _located(given: object) -> Path:
@@ -56,7 +61,7 @@ def _in_memory(given: object) -> bool:
 Input = Annotated[
     Existing,
     WrapValidator(lambda given, as_path: given if _in_memory(given) else as_path(given)),
-    PlainSerializer(lambda given: "(given in Python)" if _in_memory(given) else public(given)),
+    PlainSerializer(lambda given: IN_MEMORY if _in_memory(given) else public(given)),
 ]
 PATH: Any = {"format": "path"}
 
@@ -81,7 +86,7 @@ def path_field(description: str, default: Any = ..., **options: Any) -> Any:
 class Settings(BaseModel):
     """A command's options, a job file's keys and a function's keywords, declared once."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
     positional_names: ClassVar[tuple[str, ...]] = ("corpus", "input", "other", "train")
     """Of the settings that the command line takes without an option's name, in their order."""
@@ -118,6 +123,13 @@ class Settings(BaseModel):
     quiet: bool = Field(False, exclude=True, description="show no progress")
     seed: int = Field(0, ge=0, lt=2**63, description="the seed for resampling")
 
+    @field_validator("*")
+    @classmethod
+    def _not_huge(cls, value: Any, field: ValidationInfo) -> Any:
+        if isinstance(value, int) and abs(value) > LARGEST_NUMBER and field.field_name != "seed":
+            raise ValueError(f"the number is too large. Give at most {LARGEST_NUMBER:,}.")
+        return value
+
     @classmethod
     def ordered_fields(cls) -> dict[str, FieldInfo]:
         """The job's own settings, with the required ones first, and then the shared ones."""
@@ -145,9 +157,12 @@ class Settings(BaseModel):
 
         A job is refused if one of them is not at its default. Subclasses add their own.
         """
+        reasons = {}
         if self.scheduler:
-            return {"workers": "a cluster has its own workers"}
-        return {}
+            reasons["workers"] = "a cluster has its own workers"
+        if self.out is None:
+            reasons["overwrite"] = "nothing is saved without out"
+        return reasons
 
     def saved(self) -> dict[str, Any]:
         values = self.model_dump(mode="json", exclude_none=True)

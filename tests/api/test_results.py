@@ -25,7 +25,7 @@ def test_tables_have_the_public_columns(corpus, tmp_path):
         "tpr": "measure,mfw,length,author,fragments,correct,tpr",
         "summary": "family,length,best,held_out,mean_rank",
     }.items():
-        assert (tmp_path / "out" / f"{name}.csv").read_text().startswith(start)
+        assert (tmp_path / "out" / f"{name}.csv").read_text("utf-8-sig").startswith(start)
     assert "\nlabbe,,150,Ann," in (tmp_path / "out" / "tpr.csv").read_text()
 
 
@@ -47,7 +47,7 @@ def test_a_result_opens_whole_and_its_job_repeats(tmp_path):
 def test_a_job_file_holds_nothing_about_where_it_ran(corpus, tmp_path):
     stylodist.sweep(corpus, out=tmp_path / "out", workers=1, **JOB)
     job = tomllib.loads((tmp_path / "out" / "job.toml").read_text())
-    assert (job["kind"], job["format"], job["lengths"]) == ("sweep", 1, [150, 300])
+    assert (job["kind"], job["format"], job["lengths"]) == ("sweep", 2, [150, 300])
     assert not {"scheduler", "workers", "out"} & job.keys()
     assert len(job["record"]["inputs"]) == 9
     write(corpus, {"Ann_0": "changed"})
@@ -78,7 +78,7 @@ def test_a_study_of_format_1_opens(tmp_path, kind):
     assert {f"{name}.csv" for name in result.tables} == {
         p.name for p in result.folder.glob("*.csv")
     }
-    assert result.report.headline and result.figures
+    assert "no longer in the folder" in repr(result)
 
 
 def test_an_attributor_of_format_1_opens():

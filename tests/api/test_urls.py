@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import stylodist
-from stylodist.api import matrixfiles
 from stylodist.locations import public
+from stylodist.results import matrixfiles
 from tests.corpora import SMALL
 from tests.engine.test_runner import assert_same
 

@@ -92,7 +92,7 @@ def test_bad_corpora(tmp_path, texts, message, capsys):
         ("kind = ", "is not a TOML file"),
         ('corpus = "x"', "must say what job"),
         ('kind = "swep"', "Did you mean 'sweep'?"),
-        ('kind = "sweep"\nformat = 2', "Upgrade"),
+        ('kind = "sweep"\nformat = 99', "Upgrade"),
         ('kind = "sweep"\ncorpus = "x"\nmfv = 3', "Did you mean 'mfw'?"),
     ],
 )

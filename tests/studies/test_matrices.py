@@ -12,9 +12,9 @@ from scipy.stats import zscore
 
 import stylodist
 from stylodist import StylodistError
-from stylodist.api import matrixfiles
 from stylodist.cli.main import main
 from stylodist.engine import arrays, reading
+from stylodist.results import matrixfiles
 from tests import reference
 from tests.corpora import SMALL, invented, write
 from tests.measures.test_search import zipf
@@ -218,7 +218,7 @@ def test_an_interrupted_matrix_resumes(corpus, tmp_path, monkeypatch):
     with pytest.raises(StylodistError, match="No space left"):
         stylodist.distances(corpus, out=out, **job)
     assert not out.exists()
-    next(tmp_path.glob(".stylodist-draft-*/c/*/*")).write_bytes(b"cut short")
+    next(tmp_path.glob(".stylodist-draft-out/new/distances.zarr/c/*/*")).write_bytes(b"cut short")
     stylodist.distances(corpus, out=out, **job)
     assert tiles + 1 <= len(calls) <= tiles + 3
     assert sorted(tmp_path.iterdir()) == [corpus, out]

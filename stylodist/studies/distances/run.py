@@ -22,10 +22,11 @@ from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.matrix import shares, without_screen
 from stylodist.studies.distances.digest import fill_and_digest
 from stylodist.studies.distances.frequency_tables import check_families, from_table, units_of
+from stylodist.studies.distances.settings import DistancesSettings
 from stylodist.studies.inputs import by_convention, counting_of, own_measures
 from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.plan import plan_matrix
-from stylodist.studies.matrices.settings import DEFAULT_MFW, DistancesSettings
+from stylodist.studies.matrices.settings import DEFAULT_MFW
 from stylodist.studies.matrices.sources import Source, from_corpus, open_source
 from stylodist.studies.plan import Plan
 from stylodist.studies.tables import findings_table, vocabulary_findings, wordlist_table

@@ -6,10 +6,11 @@ import pandas as pd
 from stylodist.engine.arrays import Sink, frequency_matrix
 from stylodist.engine.session import Session
 from stylodist.studies.corpora import corpus_of
+from stylodist.studies.features.settings import FeaturesSettings
 from stylodist.studies.inputs import Inputs, counting_of
 from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.plan import plan_matrix
-from stylodist.studies.matrices.settings import DEFAULT_MFW, FeaturesSettings
+from stylodist.studies.matrices.settings import DEFAULT_MFW
 from stylodist.studies.matrices.sources import from_corpus
 from stylodist.studies.plan import Plan
 from stylodist.studies.tables import findings_table, vocabulary_findings, wordlist_table

@@ -1,12 +1,11 @@
-"""The settings of `features` and `distances`."""
+"""The settings that `features` and `distances` share."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from stylodist.studies.counting_settings import CORPUS, CountingSettings, MeasureName
+from stylodist.studies.counting_settings import CountingSettings
 from stylodist.studies.grids import LARGEST
-from stylodist.studies.job import Input, path_field
 
 DEFAULT_MFW = 1000
 
@@ -23,21 +22,8 @@ class MatrixSettings(CountingSettings):
     dtype: Literal["float64", "float32"] = Field("float64", description="the precision")
     as_csv: bool = Field(False, description="write CSV even for a large matrix")
 
-
-class FeaturesSettings(MatrixSettings):
-    corpus: Input = path_field(CORPUS)
-
-
-class DistancesSettings(MatrixSettings):
-    input: Input = path_field("a corpus, or a table of frequencies")
-    other: Input | None = path_field(
-        "a second corpus, text or table, for the columns of a rectangular matrix", None
-    )
-    measure: MeasureName = Field("cosine-delta", validate_default=True, description="the measure")
-    units: Literal["proportions", "percent", "counts"] | None = Field(
-        None,
-        description="what a table holds: proportions, percent or counts (default: as it looks)",
-    )
-    explain: tuple[str, str] | None = Field(
-        None, description="two texts whose distance is to be broken down by feature"
-    )
+    def unused(self) -> dict[str, str]:
+        reasons = super().unused()
+        if self.length is None and self.overlap:
+            reasons["overlap"] = "only fragments overlap, and no length is given for them"
+        return reasons

@@ -1,0 +1,54 @@
+"""What each command does with its options."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import stylodist
+from stylodist.api.kinds import Kind
+from stylodist.cli.options import option, parse
+from stylodist.locations import public
+
+if TYPE_CHECKING:
+    from stylodist.api.drawing import Render
+
+
+def run_command(arguments: Sequence[str], cores: int) -> None:
+    command, kind, values = parse(arguments)
+    if kind is None:
+        print(stylodist.cache(**values))
+        return
+    from stylodist.api.drawing import helping
+
+    # Of a lost scheduler, Dask would log a traceback beside the job's own message.
+    logging.getLogger("distributed.client").disabled = True
+    draws_much = kind.many_figures and not values.get("dry_run")
+    drawers = cores - 1 if draws_much and values.get("workers") != "1" else 0
+    with helping(kind.module_name("report"), drawers) as helpers:
+        _run_job(command, kind, values, helpers)
+
+
+def _run_job(command: str, kind: Kind, values: dict[str, Any], helpers: Sequence["Render"]) -> None:
+    from stylodist.api.executing import execute
+    from stylodist.api.jobfile import Job, read_job
+
+    if command == "demo":
+        from stylodist.api.functions import demo_job
+        from stylodist.corpus.demo import CREDIT
+
+        job = demo_job(values)
+        print(CREDIT, flush=True)
+    elif command == "run":
+        job = read_job(values.pop("job"), values)
+    else:
+        job = Job(kind, values)
+    result = execute(
+        *job,
+        spell=lambda name: option(name) if name in values else name,
+        default_out=Path(f"stylodist-{kind.name if command == 'run' else command}"),
+        helpers=helpers,
+    )
+    print(result)
+    if folder := getattr(result, "folder", None):
+        print(f"\nReport: {public(folder / 'report.html')}")
