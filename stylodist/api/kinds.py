@@ -133,6 +133,7 @@ KINDS = {
             "classify",
             "find which features and models tell authors apart, and why",
             ClassifySettings,
+            uses_gpu=True,
             many_figures=True,
         ),
         Kind(

@@ -44,7 +44,6 @@ def read_csv(file: StoredFile, types: Mapping[str, str]) -> pd.DataFrame:
             dtype=dict(types),
             keep_default_na=False,
             na_values=gaps,
-            float_precision="round_trip",
         )
         if not isinstance(table.index, pd.RangeIndex):  # Where pandas puts columns without a name.
             raise ValueError("it has more columns than the job file lists")

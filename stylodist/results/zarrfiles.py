@@ -88,9 +88,7 @@ class StoredArray:
         self.rows: list[str] = self._array.attrs["rows"]  # type: ignore[assignment]
         self.columns: list[str] = self._array.attrs["columns"]  # type: ignore[assignment]
         # 0.2.0 could publish an array with tiles missing, and record it so.
-        expected = prod(
-            ceil(size / step) for size, step in zip(self.shape, self.chunks, strict=True)
-        )
+        expected = self._array.nchunks
         tiles = [name for name in files.names_in(self.path / "c") if name[-1].isdigit()]
         if len(tiles) < expected:
             raise DamagedResultError(
