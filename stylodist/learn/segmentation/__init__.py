@@ -1,0 +1,1 @@
+"""Dividing a text among hands: arrays in, arrays out."""
