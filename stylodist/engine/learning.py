@@ -1,8 +1,8 @@
 """Datasets whose counts stay with the workers, and the one loop over folds."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from stylodist.block import Counts
 from stylodist.counting.fragments import Fragments, stack_rows
-from stylodist.counting.notation import Family
+from stylodist.counting.notation import UNITS, Family
 from stylodist.counting.vocabulary import Selection
 from stylodist.engine.graph import Node, task
 from stylodist.engine.preparing import Prepared
@@ -79,8 +79,22 @@ def dataset_of(
         counts[family] = task(stack_rows, batches)
     rows = _rows_of(prepared, fragments)
     classes = sorted({text.author for text in prepared.corpus.texts})
+    names = {f: tokens[f].to_pylist() for f in families if UNITS[f.unit].closed}
     target = pd.Index(classes).get_indexer(rows["author"])
-    return LazyDataset(counts, tokens, Dataset({}, rows, target, tuple(classes)))
+    return LazyDataset(counts, tokens, Dataset({}, rows, target, tuple(classes), names))
+
+
+class Trial(NamedTuple):
+    """Models to fit and score on each of some splits."""
+
+    dataset: LazyDataset
+    models: Sequence[Model]
+    splits: Sequence[Split]
+    observe: Observer | None = None
+    watched: Collection[int] | None = None  # The places of the splits to observe, if not all.
+
+    def observer_at(self, place: int) -> Observer | None:
+        return self.observe if self.watched is None or place in self.watched else None
 
 
 def cross_validate(
@@ -91,37 +105,54 @@ def cross_validate(
     observe: Observer | None = None,
     stage: str = "Validating",
 ) -> list[HeldOut]:
-    """For each model, the scores of every split's test rows, after fitting on its training rows.
+    """For each model, the scores of every split's test rows, after fitting on its training rows."""
+    return run_trials(session, [Trial(dataset, models, splits, observe)], stage)[0]
 
-    A model with a closed form is fitted once, and is not observed.
-    """
-    results = [HeldOut(splits, [np.empty(0)] * len(splits), [None] * len(splits)) for _ in models]
-    batches: dict[Hashable, list[int]] = {}
-    for number, model in enumerate(models):
-        batches.setdefault(model.batch, []).append(number)
+
+def run_trials(session: Session, trials: Sequence[Trial], stage: str) -> list[list[HeldOut]]:
+    """`cross_validate` for several trials at once, so that the workers can share them."""
+    results = []
     nodes = []
-    destinations = []  # For each task, the models and the splits that it answers for.
-    for numbers in batches.values() if splits else ():
-        members = [models[number] for number in numbers]
-        lead = members[0]
-        whole = dataset.node(list(dict.fromkeys(f for model in members for f in model.families)))
+    destinations = []  # For each task: the results that it fills, and at which splits.
+    for trial in trials:
+        count = len(trial.splits)
+        held_out = [
+            HeldOut(trial.splits, [np.empty(0)] * count, [None] * count) for _ in trial.models
+        ]
+        results.append(held_out)
+        for numbers, places, node in _tasks(session, trial):
+            nodes.append(node)
+            destinations.append(([held_out[number] for number in numbers], places))
+    answers = session.gather(*nodes, stage=stage)
+    for (filled, places), by_model in zip(destinations, answers, strict=True):
+        for result, by_split in zip(filled, by_model, strict=True):
+            for place, (scores, observed) in zip(places, by_split, strict=True):
+                result.scores[place] = scores
+                result.observed[place] = observed
+    return results
+
+
+def _tasks(session: Session, trial: Trial) -> Iterator[tuple[list[int], range, Node]]:
+    """Each task, with the models and the splits that it answers for."""
+    batches: dict[Hashable, list[int]] = {}
+    for number, model in enumerate(trial.models if trial.splits else ()):
+        batches.setdefault(model.batch, []).append(number)
+    places = range(len(trial.splits))
+    for numbers in batches.values():
+        models = [trial.models[number] for number in numbers]
+        lead = models[0]
+        families = dict.fromkeys(family for model in models for family in model.families)
+        whole = trial.dataset.node(list(families))
         if isinstance(lead, ClosedForm):
-            nodes.append(task(_closed_form, whole, models=members, splits=splits))
-            destinations.append((numbers, range(len(splits))))
+            observers = [trial.observer_at(place) for place in places]
+            node = task(_closed_form, whole, models=models, splits=trial.splits, observe=observers)
+            yield numbers, places, node
             continue
         fit = session.runner.apart(_fit_and_score) if lead.needs_own_process else _fit_and_score
-        for place, split in enumerate(splits):
-            nodes.append(
-                task(fit, whole, models=members, split=split, observe=observe, on_gpu=lead.on_gpu)
-            )
-            destinations.append((numbers, range(place, place + 1)))
-    answers = session.gather(*nodes, stage=stage)
-    for (numbers, places), by_model in zip(destinations, answers, strict=True):
-        for number, by_split in zip(numbers, by_model, strict=True):
-            for place, (scores, observed) in zip(places, by_split, strict=True):
-                results[number].scores[place] = scores
-                results[number].observed[place] = observed
-    return results
+        for place, split in enumerate(trial.splits):
+            observe = trial.observer_at(place)
+            node = task(fit, whole, models=models, split=split, observe=observe, on_gpu=lead.on_gpu)
+            yield numbers, range(place, place + 1), node
 
 
 def _rows_of(prepared: Prepared, fragments: Fragments) -> pd.DataFrame:
@@ -158,8 +189,20 @@ def _fit_and_score(
 
 
 def _closed_form(
-    dataset: Dataset, models: Sequence[ClosedForm], splits: Sequence[Split]
-) -> list[list[tuple[np.ndarray, None]]]:
-    return [
-        [(scores, None) for scores in model.held_out_scores(dataset, splits)] for model in models
-    ]
+    dataset: Dataset,
+    models: Sequence[ClosedForm],
+    splits: Sequence[Split],
+    observe: Sequence[Observer | None],
+) -> list[list[tuple[np.ndarray, Any]]]:
+    answers = []
+    for model in models:
+        by_split = []
+        fits = model.fit_each(dataset, splits)
+        for split, observer, (fitted, scores) in zip(splits, observe, fits, strict=True):
+            observed = None
+            if observer:
+                test = dataset.take(split.test).unlabelled()
+                observed = observer(fitted, dataset.take(split.training), test)
+            by_split.append((scores, observed))
+        answers.append(by_split)
+    return answers

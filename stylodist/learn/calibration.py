@@ -64,12 +64,13 @@ class Calibrator(NamedTuple):
         """
         return np.asarray(np.nan_to_num(terms @ self.coefficients, nan=-np.inf))
 
-    def probabilities(self, terms: np.ndarray) -> np.ndarray:
+    def probabilities(self, terms: np.ndarray, offsets: np.ndarray | float = 0.0) -> np.ndarray:
         """Softmax, mixed with the uniform distribution at weight 1 / (cases + 2).
 
         That is Laplace's rule of succession: so many cases can show only so much certainty.
+        `offsets` are added to the log odds, to give the outcomes other priors than in fitting.
         """
-        log_odds = self.log_odds(terms)
+        log_odds = self.log_odds(terms) + offsets
         possible = np.isfinite(log_odds)
         uniform = possible / possible.sum(axis=1, keepdims=True)
         doubt = 1 / (self.cases + 2)

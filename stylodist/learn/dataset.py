@@ -1,6 +1,6 @@
 """What models learn from and are asked about."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -30,6 +30,8 @@ class Dataset:
     """Each row's place in `classes`, or UNKNOWN. For a regression, its number, or NaN."""
     classes: tuple[str, ...]
     """Empty for a regression. Some classes may have no row here."""
+    names: Mapping[Family, Sequence[str]] = field(default_factory=dict)
+    """The features of each closed family, in the order of its columns."""
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -47,7 +49,7 @@ class Dataset:
         """The dataset of these rows alone."""
         counts = {family: part.take(rows) for family, part in self.counts.items()}
         table = self.rows.iloc[rows].reset_index(drop=True)
-        return Dataset(counts, table, self.target[rows], self.classes)
+        return replace(self, counts=counts, rows=table, target=self.target[rows])
 
     def only(self, families: Iterable[Family]) -> "Dataset":
         """The same rows, with only these families, in this order."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from stylodist.block import Counts, inverse_frequencies, with_entries
 
-Weighting = Literal["root", "tfidf", "root-rate"]
+Weighting = Literal["root", "log", "tfidf", "root-rate"]
 TIE = 1e-12  # Weights that differ by less than this share are equal.
 
 
@@ -22,11 +22,11 @@ class FeatureRule:
     rank_by: Literal["rows", "count"] = "rows"
     """Those held by most training rows come first, or those with the highest total count."""
     least_rows: int = 2
-    """A feature of one row tells nothing about any other."""
+    """A feature of one row tells nothing about any other. With 0, unseen features stay too."""
     least_share: float = 0.0
     """Of the training rows, which must hold a feature."""
     weighting: Weighting = "root"
-    """√count at unit length; (1 + ln count) · IDF at unit length; or √frequency as it is."""
+    """At unit length: √count, ln(1 + count), or (1 + ln count) · IDF. Or √frequency as it is."""
     spread_power: float = 0.0
     """A weighted feature is divided by (sd + spread_floor · mean sd) to this power."""
     spread_floor: float = 0.0
@@ -38,7 +38,7 @@ class FeatureRule:
         least = max(self.least_rows, self.least_share * rows)
         eligible = holding >= min(least, holding.max(initial=0))  # Unless there are no others.
         weights = holding if self.rank_by == "rows" else counts.matrix.sum(axis=0)
-        columns = top_columns(weights * eligible, self.most)
+        columns = top_columns((weights + (self.least_rows == 0)) * eligible, self.most)
         rarity = inverse_frequencies(holding[columns], rows)
         neutral = np.ones(len(columns))
         scaler = Scaler(self.weighting, columns, rarity, neutral, 0 * neutral)
@@ -68,6 +68,8 @@ class Scaler(NamedTuple):
         entries_per_row = np.diff(chosen.indptr)
         if self.weighting == "tfidf":
             entries = (1 + np.log(chosen.data, dtype=np.float64)) * self.rarity[chosen.indices]
+        elif self.weighting == "log":
+            entries = np.log1p(chosen.data, dtype=np.float64)
         else:
             entries = np.sqrt(chosen.data, dtype=np.float64)
         if self.weighting == "root-rate":

@@ -1,7 +1,7 @@
 """What every model is: something that is fitted on a dataset, and then scores another."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
@@ -84,8 +84,13 @@ class Model(ABC):
 class ClosedForm(Protocol):
     """A model that can score many splits from one fit."""
 
-    def held_out_scores(self, dataset: Dataset, splits: Sequence[Split]) -> list[np.ndarray]:
-        """For each split, the scores of its test rows. Only training rows shape anything."""
+    def fit_each(
+        self, dataset: Dataset, splits: Sequence[Split]
+    ) -> Iterator[tuple[Fitted, np.ndarray]]:
+        """For each split, the model of its training rows and the scores of its test rows.
+
+        Steps that see no labels may use the training rows of all the splits, but no other row.
+        """
 
 
 class HeldOut(NamedTuple):

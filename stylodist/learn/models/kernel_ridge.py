@@ -1,17 +1,23 @@
 """Multi-view kernel ridge classification: the default model.
 
 Each family of features is a view. Rows are compared in each view by the cosine of their
-standardised root counts, and the views' kernels are averaged. Ridge regression (Saunders et al.
+standardised log counts, and the views' kernels are averaged. Ridge regression (Saunders et al.
 1998) on each class's indicator then gives that class a direction, which is regularised linear
 discriminant analysis in its dual form. A row's score is its projection on that direction.
+
+Leaving rows out of a ridge regression has a closed form (Pahikkala et al. 2006), so one kernel
+serves any number of splits.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
 
+from stylodist.block import Counts, with_entries
 from stylodist.counting.notation import Family
 from stylodist.learn.arrays import dense
 from stylodist.learn.dataset import Dataset
@@ -19,85 +25,221 @@ from stylodist.learn.features import FeatureRule, Scaler
 from stylodist.learn.model import Model
 from stylodist.learn.splits import Split
 
-RIDGE = 0.03
+# These constants were chosen on the data that docs/performance.md names.
+RULE = FeatureRule(most=20_000, least_share=0.02, weighting="log", spread_power=1, spread_floor=0.5)
+RIDGE = 0.03  # On a kernel with a diagonal of 1. It matters only where rows nearly repeat.
+NOISE_RETURNED = 0.8  # See `_ridge`.
+MOST_EIGEN_ROWS = 1500  # With more rows the smallest eigenvalue is too small to repay finding it.
 INTERCEPT = 10.0  # Added to the kernel, so that the fit has an all but unpenalised constant.
-RULE = FeatureRule(most=20_000, least_share=0.02, spread_power=1, spread_floor=0.5)
+BLOCK_CELLS = 2**24  # Rows × features that are dense at one time.
 
 
 @dataclass(frozen=True)
 class KernelRidge(Model):
     def fit(self, dataset: Dataset) -> "FittedRidge":
-        scalers = {family: RULE.fit(dataset.counts[family]) for family in self.families}
-        views = {family: _view(scaler, dataset, family) for family, scaler in scalers.items()}
-        kernel = sum(view @ view.T for view in views.values()) / len(views)
-        duals, offsets = Dual(kernel, dataset).without(np.arange(0))
-        weights = {family: view.T @ duals / len(views) for family, view in views.items()}
-        return FittedRidge(scalers, weights, offsets)
+        return Solution(self._views(dataset), dataset).without(np.arange(0)).in_primal_form()
 
-    def held_out_scores(self, dataset: Dataset, splits: Sequence[Split]) -> list[np.ndarray]:
-        known = np.unique(np.concatenate([split.training for split in splits]))
-        training = dataset.take(known)
-        kernel = np.zeros((len(dataset), len(known)))
-        for family in self.families:
-            view = _view(RULE.fit(training.counts[family]), dataset, family)
-            kernel += view @ view[known].T / len(self.families)
-        dual = Dual(kernel[known], training)
-        scores = []
+    def fit_each(
+        self, dataset: Dataset, splits: Sequence[Split]
+    ) -> Iterator[tuple["DualRidge", np.ndarray]]:
+        is_known = np.zeros(len(dataset), bool)
         for split in splits:
-            duals, offsets = dual.without(np.flatnonzero(~np.isin(known, split.training)))
-            scores.append(kernel[split.test] @ duals + offsets)
-        return scores
+            is_known[split.training] = True
+        known = np.flatnonzero(is_known)
+        training = dataset if is_known.all() else dataset.take(known)
+        solution = Solution(self._views(training), training)
+        del training
+        for split in splits:
+            fitted = solution.without(np.flatnonzero(~np.isin(known, split.training)))
+            if is_known[split.test].all():
+                kernel = solution.kernel[np.searchsorted(known, split.test)]
+                yield fitted, kernel @ fitted.duals + fitted.offsets
+            else:
+                yield fitted, fitted.scores(dataset.take(split.test))
+
+    def _views(self, dataset: Dataset) -> dict[Family, "View"]:
+        rule = replace(RULE, most=self.options.mfw or RULE.most)
+        views = {}
+        for family in self.families:
+            counts = dataset.counts[family]
+            views[family] = View.of(rule.fit(counts), counts)
+        return views
+
+
+class View(NamedTuple):
+    """Rows in one family's space. Row r is (matrix[r] − centre) / lengths[r], which is dense."""
+
+    scaler: Scaler
+    matrix: Any
+    lengths: np.ndarray
+
+    @classmethod
+    def of(cls, scaler: Scaler, counts: Counts) -> "View":
+        matrix = scaler.transform(counts)
+        centre = scaler.centre
+        squares = with_entries(matrix, matrix.data**2) @ np.ones(len(centre))
+        squared_lengths = squares - 2 * (matrix @ centre) + centre @ centre
+        # A row that has none of the features says nothing, so it is put at the centre.
+        lengths = np.where(squares > 0, np.sqrt(np.maximum(squared_lengths, 1e-12)), np.inf)
+        return cls(scaler, matrix, lengths)
+
+    def times(self, weights: np.ndarray) -> np.ndarray:
+        """The rows · weights, for weights of features × anything."""
+        products = self.matrix @ weights - self.scaler.centre @ weights
+        return np.asarray(products / self.lengths[:, None])
+
+    def combined(self, duals: np.ndarray) -> np.ndarray:
+        """The rowsᵀ · duals, for duals of rows × anything."""
+        scaled = duals / self.lengths[:, None]
+        return np.asarray(self.matrix.T @ scaled - np.outer(self.scaler.centre, scaled.sum(axis=0)))
+
+    def cosines(self) -> np.ndarray:
+        """The rows · rowsᵀ, in float32."""
+        rows = dense(self.matrix)
+        rows -= self.scaler.centre.astype(np.float32)
+        rows /= self.lengths.astype(np.float32)[:, None]
+        return np.asarray(rows @ rows.T)
+
+
+class Solution:
+    """The ridge regression on all rows, from which that on any subset follows."""
+
+    def __init__(self, views: Mapping[Family, View], dataset: Dataset) -> None:
+        self.views = views
+        self.kernel = np.zeros((len(dataset), len(dataset)))
+        for view in views.values():
+            self.kernel += view.cosines()
+        self.kernel /= len(views)
+        self.ridge = _ridge(self.kernel, dataset.groups)
+        self.inverse = _inverse(self.kernel + INTERCEPT, self.ridge)
+        self.mean_target = dataset.target.mean() if dataset.is_regression else None
+        if self.mean_target is None:
+            self.goals = np.eye(len(dataset.classes))[dataset.target]
+        else:
+            self.goals = (dataset.target - self.mean_target)[:, None]
+        self.duals = self.inverse @ self.goals
+
+    def without(self, rows: np.ndarray) -> "DualRidge":
+        """The model that would have been fitted without these rows."""
+        duals = self.duals.copy()
+        if len(rows):
+            block = self.inverse[np.ix_(rows, rows)]
+            duals -= self.inverse[rows].T @ linalg.cho_solve(linalg.cho_factor(block), duals[rows])
+            duals[rows] = 0
+        constants = INTERCEPT * duals.sum(axis=0)
+        if self.mean_target is not None:
+            return DualRidge(self.views, duals, self.mean_target + constants, np.arange(0))
+        is_kept = np.ones(len(duals), bool)
+        is_kept[rows] = False
+        members = self.goals[is_kept]
+        classes = np.flatnonzero(members.any(axis=0))
+        # kernel · duals on the training rows, as the normal equations give it.
+        projections = members - self.ridge * duals[is_kept] - constants
+        lengths = np.sqrt(np.maximum((duals[is_kept] * projections).sum(axis=0), 1e-24))
+        scales = np.zeros(len(lengths))
+        scales[classes] = _class_scales(lengths[classes], members.sum(axis=0)[classes])
+        offsets = np.full(len(lengths), np.nan)
+        offsets[classes] = -(projections.mean(axis=0) * scales)[classes]
+        return DualRidge(self.views, duals * scales, offsets, classes)
+
+
+@dataclass(frozen=True)
+class DualRidge:
+    """A fitted model as weights on the training rows."""
+
+    views: Mapping[Family, View]
+    duals: np.ndarray  # Rows × classes.
+    offsets: np.ndarray
+    classes: np.ndarray
+
+    def scores(self, dataset: Dataset) -> np.ndarray:
+        if len(dataset) > self.duals.shape[1]:
+            return self.in_primal_form().scores(dataset)
+        kernel = np.zeros((len(self.duals), len(dataset)))
+        step = max(BLOCK_CELLS // (RULE.most or 1), 1)
+        for family, known in self.views.items():
+            for first in range(0, len(dataset), step):
+                some = slice(first, first + step)
+                asked = View.of(known.scaler, dataset.counts[family].take(some))
+                kernel[:, some] += known.times(asked.combined(np.eye(len(asked.lengths))))
+        return np.asarray(kernel.T @ self.duals / len(self.views) + self.offsets)
+
+    def contributions(self, dataset: Dataset, first: int, second: int) -> dict[Family, np.ndarray]:
+        pair = replace(self, duals=self.duals[:, [first, second]], offsets=np.zeros(2))
+        return pair.only(dataset).in_primal_form().contributions(dataset, 0, 1)
+
+    def only(self, dataset: Dataset) -> "DualRidge":
+        """The part of the model that reads this dataset's families."""
+        views = {family: view for family, view in self.views.items() if family in dataset.counts}
+        return replace(self, views=views, duals=self.duals * len(views) / len(self.views))
+
+    def in_primal_form(self) -> "FittedRidge":
+        return self._primal
+
+    @cached_property
+    def _primal(self) -> "FittedRidge":
+        scalers = {family: view.scaler for family, view in self.views.items()}
+        weights = {
+            family: view.combined(self.duals) / len(self.views)
+            for family, view in self.views.items()
+        }
+        return FittedRidge(scalers, weights, self.offsets, self.classes)
 
 
 @dataclass(frozen=True)
 class FittedRidge:
+    """A fitted model as weights on the features: plain arrays, which can be saved."""
+
     scalers: Mapping[Family, Scaler]
     weights: Mapping[Family, np.ndarray]  # Features × classes.
     offsets: np.ndarray
-
-    @property
-    def classes(self) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self.offsets))
+    classes: np.ndarray
 
     def scores(self, dataset: Dataset) -> np.ndarray:
-        parts = (_view(self.scalers[f], dataset, f) @ self.weights[f] for f in self.scalers)
-        return np.asarray(sum(parts) + self.offsets)
+        scores = np.tile(self.offsets, (len(dataset), 1))
+        for family, scaler in self.scalers.items():
+            scores += View.of(scaler, dataset.counts[family]).times(self.weights[family])
+        return scores
+
+    def contributions(self, dataset: Dataset, first: int, second: int) -> dict[Family, np.ndarray]:
+        """For the families that the dataset has."""
+        parts = {}
+        for family in (family for family in self.scalers if family in dataset.counts):
+            scaler = self.scalers[family]
+            counts = dataset.counts[family]
+            mean_row = View.of(scaler, counts).combined(np.ones((len(dataset), 1))) / len(dataset)
+            direction = self.weights[family][:, first] - self.weights[family][:, second]
+            parts[family] = np.zeros(counts.matrix.shape[1])
+            parts[family][scaler.columns] = mean_row[:, 0] * direction
+        return parts
 
 
-class Dual:
-    """The ridge solution on all rows, from which that on any subset follows in closed form."""
+def _ridge(kernel: np.ndarray, groups: np.ndarray) -> float:
+    """The penalty, which may be negative.
 
-    def __init__(self, kernel: np.ndarray, dataset: Dataset) -> None:
-        self.kernel = kernel.astype(np.float64)
-        self.target = dataset.target
-        self.is_regression = dataset.is_regression
-        self.inverse = linalg.inv(self.kernel + INTERCEPT + RIDGE * np.eye(len(kernel)))
-        if self.is_regression:
-            self.goals = (self.target - self.target.mean())[:, None]
-        else:
-            self.goals = np.eye(len(dataset.classes))[self.target]
-        self.duals = self.inverse @ self.goals
-
-    def without(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Rows × classes of dual weights, and each class's offset, with these rows left out."""
-        duals = self.duals
-        if len(rows):
-            block = self.inverse[np.ix_(rows, rows)]
-            duals = duals - self.inverse[rows].T @ linalg.solve(block, duals[rows], assume_a="pos")
-        if self.is_regression:
-            return duals, self.target.mean() + INTERCEPT * duals.sum(axis=0)
-        members = self.goals.copy()
-        members[rows] = 0
-        sizes = members.sum(axis=0)
-        projections = self.kernel @ duals
-        lengths = np.sqrt(np.maximum((duals * projections).sum(axis=0), 1e-24))
-        balanced = members @ (1 / np.maximum(sizes, 1)) / np.count_nonzero(sizes)
-        return duals / lengths, np.where(sizes > 0, -balanced @ projections / lengths, np.nan)
+    With far more features than rows, sampling noise adds to the kernel's diagonal and so acts as
+    a large penalty of its own (Kobak et al. 2020). The smallest eigenvalue measures it, and most
+    of it is taken back. That helps where each row is a work, and harms where a few works are cut
+    into many rows, so it goes by the number of works to a row.
+    """
+    if len(kernel) > MOST_EIGEN_ROWS:
+        return RIDGE
+    smallest = linalg.eigvalsh(kernel + INTERCEPT, subset_by_index=(0, 0))[0]
+    works_per_row = len(np.unique(groups)) / len(groups)
+    return float(RIDGE - NOISE_RETURNED * works_per_row * max(smallest, 0))
 
 
-def _view(scaler: Scaler, dataset: Dataset, family: Family) -> np.ndarray:
-    """The rows' standardised features, at unit length."""
-    rows = dense(scaler.transform(dataset.counts[family]))
-    rows -= scaler.centre.astype(np.float32)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-12
-    return rows
+def _inverse(matrix: np.ndarray, ridge: float) -> np.ndarray:
+    """(matrix + ridge · I)⁻¹, for a positive definite sum. The matrix is overwritten."""
+    matrix[np.diag_indices_from(matrix)] += ridge
+    return linalg.inv(matrix.T, overwrite_a=True, check_finite=False, assume_a="pos").T
+
+
+def _class_scales(lengths: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The factor for each class's direction, given its length and the class's number of rows.
+
+    Directions of unit length favour the classes with most text, and class means as they are
+    favour those with least. The geometric mean of the two was the fairest on uneven corpora.
+    """
+    mean_lengths = lengths / sizes
+    return np.asarray(1 / (sizes * np.sqrt(mean_lengths * mean_lengths.mean())))
