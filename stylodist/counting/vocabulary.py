@@ -31,31 +31,53 @@ class Ranking(NamedTuple):
     distinct: int  # Features before any were dropped.
     stopped: int  # Dropped by the stop list.
     texts: int  # That have any feature.
+    usable_occurrences: float = 0  # Of all that could be used, were there no limit to how many.
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Culling, then stop words, then a starting rank."""
+    """Culling, then stop words, then a starting rank, then a limit."""
 
     culling: float = 0
     stop_words: tuple[str, ...] = ()
     start_rank: int = 1
+    most: int | None = None
+    """How many features the job can use. Saying so saves most of the memory of long n-grams."""
 
     def apply(self, space: FeatureSpace, texts: int, phrases: bool) -> tuple[np.ndarray, Ranking]:
-        """The places of the features that stay. A phrase goes if any of its words is stopped."""
-        stopped = np.zeros(len(space.tokens), bool)
+        """The places of the features that stay, and their ranking."""
+        stopped = self.stopped(space.tokens, phrases)
+        common = self.common(space.texts, texts)
+        usable = np.flatnonzero(common & ~stopped)[self.start_rank - 1 :]
+        if not len(usable):
+            raise self.nothing_left(len(space.tokens), int(common.sum()), int(stopped.sum()))
+        places = usable[: self.most]
+        return places, Ranking(
+            space=space.take(places),
+            distinct=len(space.tokens),
+            stopped=int(stopped.sum()),
+            texts=texts,
+            usable_occurrences=space.totals[usable].sum().item(),
+        )
+
+    def stopped(self, tokens: pa.Array, phrases: bool) -> np.ndarray:
+        """A flag for each feature that is a stop word, or is a phrase with one."""
+        stopped = np.zeros(len(tokens), bool)
         if self.stop_words:
             stop = pa.array(self.stop_words, pa.large_string())
-            words = pc.split_pattern(space.tokens, " " if phrases else "\0")
+            words = pc.split_pattern(tokens, " " if phrases else "\0")
             stopped[pc.list_parent_indices(words).filter(pc.is_in(words.flatten(), stop))] = True
-        common = space.texts * 100 >= self.culling * texts
-        places = np.flatnonzero(common & ~stopped)[self.start_rank - 1 :]
-        if not len(places):
-            raise StylodistError(
-                f"no features are left of {len(space.tokens):,}: {common.sum():,} pass the culling,"
-                f" {stopped.sum():,} are stop words, and the starting rank is {self.start_rank:,}."
-            )
-        return places, Ranking(space.take(places), len(space.tokens), int(stopped.sum()), texts)
+        return stopped
+
+    def common(self, texts_with_feature: np.ndarray, texts: int) -> np.ndarray:
+        """A flag for each feature that passes the culling."""
+        return texts_with_feature * 100 >= self.culling * texts
+
+    def nothing_left(self, distinct: int, common: int, stopped: int) -> StylodistError:
+        return StylodistError(
+            f"no features are left of {distinct:,}: {common:,} pass the culling,"
+            f" {stopped:,} are stop words, and the starting rank is {self.start_rank:,}."
+        )
 
 
 def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
@@ -69,25 +91,30 @@ def tally(stream: Stream, family: Family) -> tuple[FeatureSpace, int]:
 def fit(
     tallies: Sequence[tuple[FeatureSpace, int]], selection: Selection, family: Family
 ) -> tuple[Ranking, list[np.ndarray]]:
-    """Merge, rank and select. Also gives, for each tally, the ranks of its features."""
-    parts = [part for part, _ in tallies]
+    """The ranking of the merged tallies and, for each tally, the ranks of its features."""
+    parts = [space for space, _ in tallies]
     merged = pa.concat_arrays([part.tokens for part in parts]).dictionary_encode()
-    places, count = merged.indices.to_numpy(), len(merged.dictionary)
-    totals, texts = (
-        np.bincount(places, np.concatenate(counts), count).astype(np.int64)
-        for counts in zip(*(part[1:] for part in parts), strict=True)
-    )
+    places = merged.indices.to_numpy()
+    distinct = len(merged.dictionary)
+
+    def summed(counts: Sequence[np.ndarray]) -> np.ndarray:
+        return np.bincount(places, np.concatenate(counts), distinct).astype(np.int64)
+
+    totals = summed([part.totals for part in parts])
+    texts = summed([part.texts for part in parts])
     # Arrow compares UTF-8 bytes, which sort as code points do.
     table = pa.table({"total": totals, "token": merged.dictionary})
     order = pc.sort_indices(table, [("total", "descending"), ("token", "ascending")]).to_numpy()
-    order = order if UNITS[family.unit].closed else order[: np.count_nonzero(totals)]
+    if not UNITS[family.unit].closed:
+        order = order[: np.count_nonzero(totals)]
     if not len(order):
         raise StylodistError(f"the texts have no features of the family {family}.")
     ranked = FeatureSpace(merged.dictionary, totals, texts).take(order)
-    kept, fitted = selection.apply(ranked, sum(n for _, n in tallies), not family.spelt)
-    ranks = np.full(count, UNRANKED, np.uint32)
+    counted_texts = sum(count for _, count in tallies)
+    kept, ranking = selection.apply(ranked, counted_texts, phrases=not family.spelt)
+    ranks = np.full(distinct, UNRANKED, np.uint32)
     ranks[order[kept]] = np.arange(len(kept))
-    return fitted, np.split(ranks[places], np.cumsum([len(part.tokens) for part in parts])[:-1])
+    return ranking, np.split(ranks[places], np.cumsum([len(part.tokens) for part in parts])[:-1])
 
 
 def in_turns(sizes: Sequence[int]) -> list[np.ndarray]:
@@ -105,12 +132,15 @@ def ranks_in(tokens: pa.Array, known: pa.Array) -> np.ndarray:
 def _tally(
     ids: np.ndarray, starts: np.ndarray, lengths: np.ndarray, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    totals, texts, last = np.zeros(count, np.int64), np.zeros(count, np.int64), np.full(count, -1)
+    """Each feature's total, and the number of texts that hold it."""
+    totals = np.zeros(count, np.int64)
+    texts = np.zeros(count, np.int64)
+    last_text = np.full(count, -1)
     for text in range(len(starts)):
         for size in range(len(ids)):
-            for feature in ids[size, starts[text] : starts[text] + lengths[text, size]]:
-                f = np.uint32(feature)
-                totals[f] += 1
-                texts[f] += last[f] != text
-                last[f] = text
+            for signed in ids[size, starts[text] : starts[text] + lengths[text, size]]:
+                feature = np.uint32(signed)  # Spares Numba's test for a negative index.
+                totals[feature] += 1
+                texts[feature] += last_text[feature] != text
+                last_text[feature] = text
     return totals, texts

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import product
+from math import ceil
 from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -19,7 +20,7 @@ from stylodist.measures.cuda.device import Gpu
 from stylodist.measures.declaration import Measure
 from stylodist.measures.matrix import operand, tile, transposed
 
-TILE_ROWS = 2048
+TILE_ROWS = 2048  # A tile of float64 is then 32 MB.
 BLOCK_CELLS = 2**24  # Rows × features.
 
 Digest = Callable[[np.ndarray, range, range], Any]
@@ -36,9 +37,9 @@ class Sink(NamedTuple):
 
 
 def ranges_of(size: int, width: int) -> list[range]:
-    """Equal but for the last, as Zarr's chunks are."""
+    """Ranges of rows that are equal but for the last, as Zarr's chunks are."""
     most = int(np.clip(BLOCK_CELLS // width, 1, TILE_ROWS))
-    step = -(-size // -(-size // most))
+    step = ceil(size / ceil(size / most))
     return [range(start, min(start + step, size)) for start in range(0, size, step)]
 
 
@@ -72,7 +73,9 @@ class Tiled:
 
     def stream(self, sink: Sink, digest: Digest | None = None) -> dict[tuple[range, range], Any]:
         """Hand every tile to `sink`. Returns what `digest` made of each, where it was computed."""
-        digests, lock, stopped = {}, Lock(), False
+        digests = {}
+        lock = Lock()
+        stopped = False
 
         def deliver(rows: range, columns: range, values: np.ndarray, digested: Any) -> None:
             digests[rows, columns] = digested
@@ -80,7 +83,9 @@ class Tiled:
             if self.rows is self.columns and rows != columns:
                 parts.append((columns, rows, transposed(values)))
             with nullcontext() if sink.concurrent else lock:
-                for part in () if stopped else parts:
+                if stopped:
+                    return
+                for part in parts:
                     sink.write(*part)
                 advance(1)
 
@@ -140,7 +145,7 @@ def distance_matrix(
 
 
 def stored_matrix(session: Session, values: Any, chunks: tuple[int, int]) -> Tiled:
-    """Of anything that can be sliced like an array."""
+    """The tiles of anything that can be sliced like an array."""
     rows, columns = (
         [range(start, min(start + step, size)) for start in range(0, size, step)]
         for size, step in zip(values.shape, chunks, strict=True)

@@ -1,6 +1,6 @@
 """What is kept of a matrix as its tiles stream past: nearest rows, and a picture's worth."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,61 +9,86 @@ import pandas as pd
 from stylodist.engine.arrays import Sink, Tiled
 from stylodist.measures.nearest import NOBODY, Nearest, tile_minima
 
-PICTURE = 80  # Rows and columns.
+PICTURE = 80  # Rows and columns: as many as can be labelled on a page.
+NO_GROUP = -1  # Of the columns of a second input, which may be near any row.
 
 
 def fill_and_digest(
-    tiled: Tiled, labels: Sequence[pd.DataFrame], sink: Sink
+    tiled: Tiled,
+    labels: Sequence[pd.DataFrame],
+    copied_groups: Mapping[int, Sequence[int]],
+    sink: Sink,
 ) -> dict[str, pd.DataFrame]:
-    """`nearest` has each column's nearest row: in a square matrix, outside its own group."""
-    rows, columns, square = labels[0], labels[-1], len(labels) == 1
-    groups = (
-        rows.group.to_numpy(),
-        columns.group.to_numpy() if square else np.full(len(columns), -1),
-    )
-    shown = [
-        np.unique(np.linspace(0, len(side) - 1, PICTURE).round().astype(int))
-        for side in (rows, columns)
-    ]
-    picture = np.zeros(tuple(map(len, shown)))
+    """Stream the matrix into `sink`. Returns the tables `nearest` and `picture`.
+
+    A column's nearest row is outside its own group, and outside its `copied_groups`.
+    """
+    rows = labels[0]
+    columns = labels[-1]
+    square = len(labels) == 1
+    shown_rows = _evenly_spaced(len(rows))
+    shown_columns = _evenly_spaced(len(columns))
+    picture = np.zeros((len(shown_rows), len(shown_columns)))
 
     def watch(down: range, across: range, values: np.ndarray) -> None:
-        spans = down, across
-        inside = [(s >= span.start) & (s < span.stop) for s, span in zip(shown, spans, strict=True)]
-        local = [s[i] - span.start for s, i, span in zip(shown, inside, spans, strict=True)]
-        picture[np.ix_(*inside)] = values[np.ix_(*local)]
+        in_rows = (shown_rows >= down.start) & (shown_rows < down.stop)
+        in_columns = (shown_columns >= across.start) & (shown_columns < across.stop)
+        in_tile = np.ix_(shown_rows[in_rows] - down.start, shown_columns[in_columns] - across.start)
+        picture[np.ix_(in_rows, in_columns)] = values[in_tile]
         sink.write(down, across, values)
 
+    column_groups = columns.group.to_numpy() if square else np.full(len(columns), NO_GROUP)
+    minima = partial(_minima, rows.group.to_numpy(), column_groups, copied_groups)
+    digests = tiled.stream(sink._replace(write=watch), minima)
     nearest = Nearest.unknown(1, len(columns))
-    for (down, across), (by_row, by_column) in tiled.stream(
-        sink._replace(write=watch), partial(_minima, groups)
-    ).items():
+    for (down, across), (by_row, by_column) in digests.items():
         nearest.absorb(by_column, 0, across.start)
         if square:
             nearest.absorb(by_row, 0, down.start)
-    found = nearest.neighbour[0] != NOBODY
-    own, theirs = (
-        columns[found],
-        rows.iloc[nearest.neighbour[0][found]].set_axis(columns.index[found]),
+    cells = pd.MultiIndex.from_product(
+        [rows.label.to_numpy()[shown_rows], columns.label.to_numpy()[shown_columns]],
+        names=["row", "column"],
     )
-    names = [
-        side.label.to_numpy()[places] for side, places in zip((rows, columns), shown, strict=True)
-    ]
-    cells = pd.MultiIndex.from_product(names, names=["row", "column"]).to_frame(index=False)
     return {
-        "nearest": pd.DataFrame({"text": own.label, "author": own.author, "nearest": theirs.label})
-        .assign(nearest_author=theirs.author, distance=nearest.distance[0][found])
-        .reset_index(drop=True),
-        "picture": cells.assign(distance=picture.ravel()),
+        "nearest": _nearest_table(rows, columns, nearest),
+        "picture": cells.to_frame(index=False).assign(distance=picture.ravel()),
     }
 
 
-def _minima(
-    groups: tuple[np.ndarray, np.ndarray], values: np.ndarray, down: range, across: range
-) -> list[Nearest]:
-    sides = tile_minima(
-        values, groups[0][down.start : down.stop], groups[1][across.start : across.stop]
+def _evenly_spaced(count: int) -> np.ndarray:
+    return np.unique(np.linspace(0, count - 1, PICTURE).round().astype(int))
+
+
+def _nearest_table(rows: pd.DataFrame, columns: pd.DataFrame, nearest: Nearest) -> pd.DataFrame:
+    has_neighbour = nearest.neighbour[0] != NOBODY
+    texts = columns[has_neighbour].reset_index(drop=True)
+    neighbours = rows.iloc[nearest.neighbour[0][has_neighbour]].reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            "text": texts.label,
+            "author": texts.author,
+            "nearest": neighbours.label,
+            "nearest_author": neighbours.author,
+            "distance": nearest.distance[0][has_neighbour],
+        }
     )
+
+
+def _minima(
+    row_groups: np.ndarray,
+    column_groups: np.ndarray,
+    copied_groups: Mapping[int, Sequence[int]],
+    values: np.ndarray,
+    down: range,
+    across: range,
+) -> list[Nearest]:
+    """Within a tile, each row's nearest column and each column's nearest row."""
+    row_groups = row_groups[down.start : down.stop]
+    if copies := [column for column in copied_groups if column in across]:
+        values = values.copy()
+        for column in copies:
+            values[np.isin(row_groups, copied_groups[column]), column - across.start] = np.inf
+    sides = tile_minima(values, row_groups, column_groups[across.start : across.stop])
     for side, start in zip(sides, (across.start, down.start), strict=True):
         side.neighbour[side.neighbour != NOBODY] += start
     return list(sides)

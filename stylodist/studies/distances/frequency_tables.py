@@ -18,13 +18,16 @@ from stylodist.engine.graph import Node, task
 from stylodist.errors import StylodistError, listing
 from stylodist.studies.matrices.sources import Source
 
+ROUNDING = 0.001  # By which a row of proportions, saved with few digits, may exceed 1.
+SAMPLED_ROWS = 50  # They rule out counts at once in most tables.
+
 
 def units_of(table: Table, stated: str | None) -> str:
     if stated:
         return stated
-    if table.values.sum(axis=1, dtype=np.float64).max() <= 1.001:
+    if table.values.sum(axis=1, dtype=np.float64).max() <= 1 + ROUNDING:
         return "proportions"
-    sample = table.values[:: 1 + len(table.values) // 50]
+    sample = table.values[:: 1 + len(table.values) // SAMPLED_ROWS]
     whole = (sample == sample.round()).all() and (table.values == table.values.round()).all()
     return "counts" if whole else "percent"
 
@@ -33,7 +36,9 @@ def from_table(
     table: Table, counting: Counting, units: str, unit: float, known: Vocabulary | None = None
 ) -> Source:
     """Its columns are taken in their own order, which should be that of their ranks."""
-    values, found, fitted = table.values, [], None
+    values = table.values
+    found = []
+    fitted = None
     # A heading names its family, as in words:the. R stylo's do not.
     heads, names = zip(*map(split_heading, table.features), strict=True)
     bare = len(set(heads)) == 1 == len(counting.families)
@@ -83,6 +88,11 @@ def from_table(
 
 def check_families(table: Table, families: Sequence[Family]) -> None:
     """Texts that are set against a table must be counted as the table was."""
+    if any(family.unit == "skeleton" for family in families):
+        raise StylodistError(
+            f"features: {table.name} does not say which words its skeleton kept. Give the texts"
+            " that it was made from."
+        )
     for heading in table.features:
         headed = len(families) == 1 or split_heading(heading)[0]
         if not (headed and any(counts(family, heading) for family in families)):

@@ -1,5 +1,6 @@
 """The matrix of distances, and the breakdown of one of them."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,41 +16,44 @@ from stylodist.engine.arrays import column_statistics, distance_matrix
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.features import Vocabulary
 from stylodist.engine.graph import Node, task
+from stylodist.engine.preparing import Prepared
 from stylodist.engine.session import Session
 from stylodist.engine.strips import pair_seconds
 from stylodist.errors import StylodistError, unknown_name
 from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.matrix import shares, without_screen
+from stylodist.studies.distances.copies import find_copies
 from stylodist.studies.distances.digest import fill_and_digest
 from stylodist.studies.distances.frequency_tables import check_families, from_table, units_of
 from stylodist.studies.distances.settings import DistancesSettings
-from stylodist.studies.inputs import by_convention, counting_of, own_measures
+from stylodist.studies.inputs import PERCENT, by_convention, counting_of, own_measures
 from stylodist.studies.job import LazyMatrix, Outcome
 from stylodist.studies.matrices.plan import plan_matrix
 from stylodist.studies.matrices.settings import DEFAULT_MFW
-from stylodist.studies.matrices.sources import Source, from_corpus, open_source
-from stylodist.studies.plan import Plan
+from stylodist.studies.matrices.sources import Source, from_corpus, limited, open_source
 from stylodist.studies.tables import findings_table, vocabulary_findings, wordlist_table
+
+ROW_ENTRIES = 10_000  # About the most distinct words in a text, for measures that use them all.
+WHOLE_TEXT = 10**9  # Words. More than any MFW, so that a whole text's row counts as dense.
 
 
 class Inputs(NamedTuple):
-    sides: list[Corpus | Table]
+    sides: list[Corpus | Table]  # The rows and, if they are other texts, the columns.
     counting: Counting
     measures: dict[str, str]
 
     def hashes(self) -> dict[str, str]:
-        others = {f"(other) {k}": v for side in self.sides[1:] for k, v in side.hashes().items()}
-        return self.sides[0].hashes() | others | self.counting.hashes() | self.measures
+        hashes = self.sides[0].hashes()
+        for side in self.sides[1:]:
+            hashes |= {f"(other) {name}": value for name, value in side.hashes().items()}
+        return hashes | self.counting.hashes() | self.measures
 
 
 def open_inputs(settings: DistancesSettings) -> Inputs:
-    sides = [
-        open_source(side, settings) for side in (settings.input, settings.other) if side is not None
-    ]
-    counting, tables = (
-        counting_of(settings, settings.features),
-        [side for side in sides if isinstance(side, Table)],
-    )
+    given = [side for side in (settings.input, settings.other) if side is not None]
+    sides = [open_source(side, settings) for side in given]
+    counting = counting_of(settings, settings.features)
+    tables = [side for side in sides if isinstance(side, Table)]
     if settings.length and tables:
         raise StylodistError("length: a table of frequencies cannot be cut into fragments.")
     if settings.weighting == "tfidf" and tables:
@@ -59,67 +63,94 @@ def open_inputs(settings: DistancesSettings) -> Inputs:
     return Inputs(sides, counting, own_measures([settings.measure]))
 
 
-def run(session: Session, settings: DistancesSettings, inputs: Inputs) -> Outcome | Plan:
-    counting, first = inputs.counting, inputs.sides[0]
+def run(session: Session, settings: DistancesSettings, inputs: Inputs) -> Outcome:
     measure = by_convention(settings, settings.measure)
-    # A table in percent gives distances in percent, as it would anywhere else.
-    units = [isinstance(side, Table) and units_of(side, settings.units) for side in inputs.sides]
-    unit = 100.0 if units[0] == "percent" else counting.unit
-
-    def source(side: int, vocabulary: Vocabulary | None) -> Source:
-        given = inputs.sides[side]
-        if isinstance(given, Table):
-            return from_table(given, counting, str(units[side]), unit, vocabulary)
-        return from_corpus(
-            session, given, counting, settings.length, settings.overlap, unit, vocabulary
-        )
-
     gpu = choose_gpu(session, settings.device, [without_screen(measure)])
-    sources = [source(0, None)]
-    fitted = sources[0].fitted
-    assert fitted
-    size = len(fitted.space.tokens)
-    asked = settings.mfw or (size if isinstance(first, Table) else DEFAULT_MFW)
-    mfw = size if measure.whole_vocabulary else min(asked, size)
-    if len(inputs.sides) == 2:
-        sources.append(source(1, sources[0].vocabulary.top(mfw)))
+    sources, mfw = _sources(session, settings, inputs, measure)
     if len(sources[0].rows) < 2 and (len(sources) == 1 or measure.preparation.uses_columns):
         raise StylodistError(
             f"the first input gives one row, and {measure.name} needs two or more here."
             " Put the corpus first and the single text second."
         )
-    sides = [each.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for each in sources]
+    sides = [source.blocks(mfw, 1 if measure.whole_vocabulary else mfw) for source in sources]
     columns = column_statistics(sides[0], measure, mfw, for_others=len(sides) == 2)
     tiled = distance_matrix(session, sides, columns, measure, mfw, np.dtype(settings.dtype), gpu)
-    counted = (settings.length or 10**9) * sum(family.per_word for family in counting.families)
-    seconds = pair_seconds(Pass((measure,), (mfw,), mfw), counted)
-    entries = min(counted, mfw, 10_000 if measure.whole_vocabulary else mfw)
-    plan = plan_matrix(tiled, settings.length, entries, seconds, settings.as_csv, session.threads)
-    plan.check(session, settings.out)
-    if settings.dry_run:
-        return plan
+    per_word = sum(family.per_word for family in inputs.counting.families)
+    occurrences = (settings.length or WHOLE_TEXT) * per_word
+    plan_matrix(
+        tiled,
+        length=settings.length,
+        row_entries=min(occurrences, mfw, ROW_ENTRIES if measure.whole_vocabulary else mfw),
+        cell_seconds=pair_seconds(Pass((measure,), (mfw,), mfw), occurrences),
+        as_csv=settings.as_csv,
+        threads=session.threads,
+    ).approve(session)
 
-    wordlist = wordlist_table(fitted.space, mfw)
-    explain = partial(_explain, session, sources, columns, measure, wordlist.word)
-    found = [
-        *vocabulary_findings(settings, counting.families, fitted, settings.mfw),
-        *(f for s in sources for f in s.findings),
+    ranking = sources[0].fitted
+    assert ranking
+    wordlist = wordlist_table(ranking.space, mfw)
+    copies = find_copies(sources)
+    findings = [
+        *copies.findings(),
+        *vocabulary_findings(settings, inputs.counting.families, ranking, settings.mfw),
+        *(finding for source in sources for finding in source.findings),
     ]
     about = {"measure": measure.name, "mfw": mfw, "square": len(sources) == 1}
     tables = {
         "about": pd.DataFrame([about]),
         "wordlist": wordlist,
-        "findings": findings_table(found),
+        "findings": findings_table(findings),
     }
-    for prefix, each in zip(("", "other_"), sources, strict=False):
-        tables[f"{prefix}labels"] = each.rows
-        tables |= {f"{prefix}texts": each.texts} if each.texts is not None else {}
+    for prefix, source in zip(("", "other_"), sources, strict=False):
+        tables[f"{prefix}labels"] = source.rows
+        if source.texts is not None:
+            tables[f"{prefix}texts"] = source.texts
+    if len(copies.pairs):
+        tables["copies"] = copies.pairs
+    explain = partial(_explain, session, sources, columns, measure, wordlist.word)
     if settings.explain:
         tables["contributions"] = explain(*settings.explain)
-    fill = partial(fill_and_digest, tiled, [each.rows for each in sources])
-    labels = [list(each.rows.label) for each in sources]
+    fill = partial(fill_and_digest, tiled, [source.rows for source in sources], copies.by_column)
+    labels = [list(source.rows.label) for source in sources]
     matrix = LazyMatrix("distances", labels[0], labels[-1], tiled, fill, explain)
+    asked = _asked_mfw(settings, inputs, sources[0])
     return Outcome(settings.model_copy(update={"mfw": asked}), tables, matrix=matrix)
+
+
+def _sources(
+    session: Session, settings: DistancesSettings, inputs: Inputs, measure: Measure
+) -> tuple[list[Source], int]:
+    """Each input's rows, with the first's vocabulary; and how many of its features are used."""
+    counting = inputs.counting
+    first = inputs.sides[0]
+    if isinstance(first, Corpus) and not measure.whole_vocabulary:
+        counting = limited(counting, settings.mfw or DEFAULT_MFW)
+    if settings.units and not any(isinstance(side, Table) for side in inputs.sides):
+        warnings.warn("units has no effect: it is for a table of frequencies.", stacklevel=2)
+    units = [isinstance(side, Table) and units_of(side, settings.units) for side in inputs.sides]
+    # A table in percent gives distances in percent, as it would anywhere else.
+    unit = PERCENT if units[0] == "percent" else counting.unit
+
+    def source(side: int, known: Vocabulary | None = None, like: Prepared | None = None) -> Source:
+        given = inputs.sides[side]
+        if isinstance(given, Table):
+            return from_table(given, counting, str(units[side]), unit, known)
+        return from_corpus(
+            session, given, counting, settings.length, settings.overlap, unit, known, like
+        )
+
+    rows = source(0)
+    mfw = len(rows.vocabulary.tokens)
+    if not measure.whole_vocabulary:
+        mfw = min(mfw, _asked_mfw(settings, inputs, rows))
+    if len(inputs.sides) == 1:
+        return [rows], mfw
+    return [rows, source(1, rows.vocabulary.top(mfw), rows.prepared)], mfw
+
+
+def _asked_mfw(settings: DistancesSettings, inputs: Inputs, rows: Source) -> int:
+    is_table = isinstance(inputs.sides[0], Table)
+    return settings.mfw or (len(rows.vocabulary.tokens) if is_table else DEFAULT_MFW)
 
 
 def _explain(
@@ -136,9 +167,11 @@ def _explain(
     parts = task(shares, blocks, columns, measure=measure, mfw=len(words))
     with session:
         contributions, *rows = session.gather(parts, *blocks)
-    x, y = (_frequencies(row, len(words)) for row in rows)
+    frequency, other_frequency = (_frequencies(row, len(words)) for row in rows)
     table = pd.DataFrame({"feature": words, "contribution": contributions})
-    table = table.assign(frequency=x, other_frequency=y, text=one, other_text=other)
+    table = table.assign(
+        frequency=frequency, other_frequency=other_frequency, text=one, other_text=other
+    )
     return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
 

@@ -10,11 +10,16 @@ from matplotlib.ticker import PercentFormatter
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure
 
+SHOWN = 15  # Rows of the report's table.
+DRAWN_POINTS = 3000  # More would only overlap, and swell the SVG.
+
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
-    (about,), words, texts = tables["about"].itertuples(), tables["wordlist"], tables["texts"]
+    (about,) = tables["about"].itertuples()
+    words = tables["wordlist"]
+    texts = tables["texts"]
     rows = f"fragments of {about.length:,} words" if about.length else "texts"
-    top = words.head(15).itertuples(name=None)
+    top = words[["word", "count", "texts"]].head(SHOWN).itertuples(name=None)
     return Report(
         title="The frequency table",
         subject=f"{len(texts):,} texts, {texts.words.sum():,} words, {about.distinct:,} distinct"
@@ -27,8 +32,8 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         table=Table(
             ("Rank", "Feature", "Count", "Texts"),
             [
-                (f"{n + 1}", word.replace(" ", "␣"), f"{count:,}", f"{t:,}")
-                for n, word, count, t in top
+                (f"{rank + 1}", word.replace(" ", "␣"), f"{count:,}", f"{holders:,}")
+                for rank, word, count, holders in top
             ],
         ),
         legend="The most frequent features, and the number of texts that hold each.",
@@ -48,7 +53,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
 def spread(shares: np.ndarray) -> Figure:
     figure = Figure((WIDTH, 3.2))
     axes = figure.add_axes((0.08, 0.15, 0.88, 0.8))
-    shown = np.arange(0, len(shares), 1 + len(shares) // 3000)
+    shown = np.arange(0, len(shares), 1 + len(shares) // DRAWN_POINTS)
     axes.plot(shown + 1, shares[shown], ".", color=COLOURS[0], alpha=0.6, markeredgewidth=0)
     axes.set(xlabel="Rank", ylabel="Texts that hold the feature", ylim=(0, 1.03))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -1,7 +1,7 @@
 """The rows of a matrix, and how they come from a corpus."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from stylodist.counting.vocabulary import Ranking
 from stylodist.engine.arrays import Blocks, ranges_of
 from stylodist.engine.features import Vocabulary, apply_features
 from stylodist.engine.graph import Node
+from stylodist.engine.preparing import Prepared
 from stylodist.engine.session import Session
 from stylodist.locations import public
 from stylodist.studies.corpora import corpus_of
@@ -34,7 +35,8 @@ class Source:
     vocabulary: Vocabulary
     block: Callable[[range, int], Node]  # From rows and a number of features.
     findings: list[Finding]
-    texts: pd.DataFrame | None = None
+    texts: pd.DataFrame | None = None  # This and the next are None for a table of frequencies.
+    prepared: Prepared | None = None
 
     def blocks(self, width: int, dense_width: int) -> Blocks:
         return {rows: self.block(rows, width) for rows in ranges_of(len(self.rows), dense_width)}
@@ -67,6 +69,11 @@ def _holds_texts(read: Callable[[], pd.DataFrame]) -> bool:
         return False
 
 
+def limited(counting: Counting, mfw: int) -> Counting:
+    """The same counting, for a job that uses only the top `mfw` features."""
+    return replace(counting, selection=replace(counting.selection, most=mfw))
+
+
 def from_corpus(
     session: Session,
     corpus: Corpus,
@@ -75,24 +82,29 @@ def from_corpus(
     overlap: float,
     unit: float,
     known: Vocabulary | None = None,
+    like: Prepared | None = None,
 ) -> Source:
-    texts = corpus.texts
-    prepared = session.prepare(corpus, counting)
-    fragments, short = rows_of(texts, prepared.sizes, length, overlap)
+    """A row for each text or fragment.
+
+    With `known`, the columns are those of another source, and `like` is its corpus if it has one.
+    """
+    prepared = session.prepare(corpus, counting, like)
+    fragments, too_short = rows_of(corpus.texts, prepared.sizes, length, overlap)
     if known is None:
-        counted, fitted = prepared.features, prepared.ranking
+        features = prepared.features
     else:
-        counted, fitted = apply_features(prepared.tokenised, counting.families, known), None
-    about = texts_table(prepared)
-    rows = about.loc[fragments.texts, ["text", "author", "group"]].reset_index(drop=True)
+        families = like.features.families if like else counting.families
+        features = apply_features(prepared.tokenised, families, known)
+    texts = texts_table(prepared)
+    rows = texts.loc[fragments.texts, ["text", "author", "group"]].reset_index(drop=True)
     number = "#" + (rows.groupby("text").cumcount() + 1).astype("str") if length else ""
     rows.insert(0, "label", rows.text + number)
-    rows = rows.assign(start=fragments.starts, words=fragments.stops - fragments.starts)
     return Source(
-        rows,
-        fitted,
-        counted.vocabulary,
-        lambda r, width: counted.block(fragments, r, width, unit),
-        [*prepared.findings, *short],
-        about,
+        rows=rows.assign(start=fragments.starts, words=fragments.stops - fragments.starts),
+        fitted=prepared.ranking if known is None else None,
+        vocabulary=features.vocabulary,
+        block=lambda span, width: features.block(fragments, span, width, unit),
+        findings=[*prepared.findings, *too_short],
+        texts=texts,
+        prepared=prepared,
     )
