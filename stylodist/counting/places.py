@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylodist.corpus.text import Text, read
+from stylodist.counting.cleaning import Cleaning, blanked
 from stylodist.counting.streams import tokenise_with_spans
 from stylodist.counting.tokenizers import Tokenizer
 
@@ -26,13 +27,18 @@ class Located(NamedTuple):
         return self.content[self.starts[first_word] : self.stops[stop_word - 1]]
 
 
-def word_spans(content: str, tokenizer: Tokenizer) -> tuple[np.ndarray, np.ndarray]:
-    """The characters at which each counted word starts and stops."""
-    _, spans = tokenise_with_spans([content], tokenizer)
+def word_spans(
+    content: str, tokenizer: Tokenizer, cleaning: Cleaning | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The characters at which each word starts and stops, of those that the cleaning leaves."""
+    kept = blanked([content], tokenizer, cleaning or {}).contents
+    _, spans = tokenise_with_spans(kept, tokenizer)
     return spans[:, 0].copy(), spans[:, 1].copy()
 
 
-def locate(texts: Sequence[Text], tokenizer: Tokenizer) -> list[Located]:
-    """Each text as read, with its words' places."""
+def locate(
+    texts: Sequence[Text], tokenizer: Tokenizer, cleaning: Cleaning | None = None
+) -> list[Located]:
+    """Each text as read, with its words' places. Give the `Tokenised`'s tokenizer and cleaning."""
     contents = [read(text, tokenizer.name)[0] for text in texts]
-    return [Located(content, *word_spans(content, tokenizer)) for content in contents]
+    return [Located(content, *word_spans(content, tokenizer, cleaning)) for content in contents]

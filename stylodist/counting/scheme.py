@@ -19,6 +19,13 @@ class Counting:
     tfidf: bool = False
     unit: float = 1.0  # The frequency of a whole row: 1, or 100 for R stylo's percent.
     lenient: bool = False  # Whether a text that cannot be read is a finding, not an error.
+    keep_boilerplate: bool = False
+    keep_spelling: bool = False
+
+    @property
+    def folds_spelling(self) -> bool:
+        """Whether twin spellings are counted as one. Printed typography is there to show them."""
+        return self.tokenizer.cleans and not self.tokenizer.printed and not self.keep_spelling
 
     @property
     def needs(self) -> set[str]:

@@ -51,6 +51,15 @@ class Layer(NamedTuple):
         return layer if (ids >= 0).all() else layer.keep(ids >= 0)
 
 
+class Change(NamedTuple):
+    """Something that cleaning did to a text, or saw in it."""
+
+    text: int
+    kind: str
+    words: int
+    shown: str
+
+
 class Stream(NamedTuple):
     """The tokens of consecutive texts, as places in their own list of distinct tokens."""
 
@@ -61,6 +70,7 @@ class Stream(NamedTuple):
     encodings: Sequence[str] = ()
     problems: Sequence[str] = ()
     layers: Mapping[str, Layer] = {}
+    changes: Sequence[Change] = ()
 
     def keep(self, wanted: np.ndarray) -> "Stream":
         """Only the tokens marked in `wanted`, which has a flag for each distinct token."""

@@ -28,7 +28,7 @@ _NAMES = {
     "amphibrach": ("amphibrach", "аф", "амф"),
     "anapaest": ("anapaest", "anapest", "ан"),
 }
-_STANZAS = {2: "couplet", 3: "tercet", 4: "quatrain", 5: "quintain", 6: "sestet", 8: "octave"}
+STANZAS = {2: "couplet", 3: "tercet", 4: "quatrain", 5: "quintain", 6: "sestet", 8: "octave"}
 _WORD = re.compile(r"[а-я]+")
 _VOWEL = re.compile(r"[аеиоуыэюяё]")
 # These lose their stress in verse as readily as a word of one syllable does.
@@ -103,7 +103,7 @@ def stanza_of(poem: str) -> str:
     usual, count = Counter(sizes or [0]).most_common(1)[0]
     if len(sizes) < 2 or usual == 1:
         return "unbroken"
-    return _STANZAS.get(usual, f"{usual}-line") if count >= 0.8 * len(sizes) else "free"
+    return STANZAS.get(usual, f"{usual}-line") if count >= 0.8 * len(sizes) else "free"
 
 
 def _lines(poem: str) -> list[list[str]]:

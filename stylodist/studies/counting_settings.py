@@ -70,12 +70,20 @@ ParserName = Annotated[str, BeforeValidator(_parser)]
 
 
 class ReadingSettings(LabelledSettings):
-    tokenizer: Literal["letters", "whitespace"] = Field(
-        "letters", description="find words as runs of letters, or take ready tokens as they stand"
+    tokenizer: Literal["letters", "whitespace", "letters-0.2"] = Field(
+        "letters",
+        description="find words as runs of letters, take ready tokens as they stand, or count"
+        " exactly as release 0.2 did",
     )
     punctuation: bool = Field(False, description="count each punctuation mark as a token")
     preset: Literal["stylo"] | None = Field(
         None, description="stylo: R stylo's tokens, frequencies in percent, and conventions"
+    )
+    boilerplate: Literal["drop", "keep"] = Field(
+        "drop", description="keep counts disclaimers, signatures, quoted replies and running heads"
+    )
+    spelling: Literal["fold", "keep"] = Field(
+        "fold", description="keep counts apart the spellings that split the texts, such as u and v"
     )
 
     @model_validator(mode="after")

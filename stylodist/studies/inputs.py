@@ -38,7 +38,7 @@ class Inputs:
 
 def tokenizer_of(settings: ReadingSettings, unspaced: bool) -> Tokenizer:
     """The tokenizer that the settings ask for. `unspaced` admits scripts without spaces."""
-    name = "stylo" if settings.preset and settings.tokenizer == "letters" else settings.tokenizer
+    name = "stylo" if settings.preset and settings.tokenizer != "whitespace" else settings.tokenizer
     return Tokenizer(name, settings.punctuation, unspaced, settings.typography == "printed")
 
 
@@ -59,6 +59,8 @@ def counting_of(settings: FamilySettings, *features: str) -> Counting:
         parser,
         tfidf=settings.weighting == "tfidf",
         unit=PERCENT if settings.preset else 1.0,
+        keep_boilerplate=settings.boilerplate == "keep",
+        keep_spelling=settings.spelling == "keep",
     )
 
 

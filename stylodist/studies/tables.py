@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from stylodist.audit.findings import Finding
+from stylodist.audit.findings import Finding, by_effect
 from stylodist.counting.notation import Family
 from stylodist.counting.vocabulary import FeatureSpace, Ranking
 from stylodist.engine.preparing import Prepared
@@ -40,7 +40,15 @@ def wordlist_table(space: FeatureSpace, size: int) -> pd.DataFrame:
 
 
 def findings_table(findings: Iterable[Finding]) -> pd.DataFrame:
-    return pd.DataFrame(list(findings), columns=Finding._fields, dtype="str")
+    """A row for each finding, with those that can do most to the results first."""
+    rows = [(each.kind, each.message, each.effect) for each in by_effect(findings)]
+    return pd.DataFrame(rows, columns=["kind", "message", "effect"], dtype="str")
+
+
+def details_table(findings: Iterable[Finding]) -> pd.DataFrame:
+    """The findings' full lists, of which their messages name only a few."""
+    rows = [(each.kind, *detail) for each in by_effect(findings) for detail in each.details]
+    return pd.DataFrame(rows, columns=["kind", "subject", "detail"], dtype="str")
 
 
 def vocabulary_findings(
