@@ -30,7 +30,9 @@ def rhymed_stanza(poem: str) -> str:
 
 def _ending(line: str) -> str:
     """The last vowel of a line, with the consonants after it, or else the one before it."""
-    letters = "".join(filter(str.isalpha, unicodedata.normalize("NFD", line.lower().replace("й", "j"))))
+    letters = "".join(
+        filter(str.isalpha, unicodedata.normalize("NFD", line.lower().replace("й", "j")))
+    )
     if not letters.strip("ivxlc"):  # A stanza's number.
         return ""
     ending = _ENDING.search(letters.translate(_ALIKE))

@@ -68,7 +68,9 @@ def twins_between(words: Sequence[str], others: Sequence[str] | None = None) -> 
     news, new_numbers = np.unique(new[is_edit], return_inverse=True)
     codes, edits = np.unique(old_numbers * len(news) + new_numbers, return_inverse=True)
     # A doubled letter can be cut in two places, which give the same pair.
-    pair_codes = (edits * len(words) + ours.words[left]) * len(others or words) + theirs.words[right]
+    pair_codes = (edits * len(words) + ours.words[left]) * len(others or words) + theirs.words[
+        right
+    ]
     by_nearness_to_end = np.argsort(ours.letters_after[left], kind="stable")
     kept = by_nearness_to_end[np.unique(pair_codes[by_nearness_to_end], return_index=True)[1]]
     old_names = [_spelt(code) for code in olds.tolist()]

@@ -15,12 +15,12 @@ from stylodist.corpus.decoding import decode
 from stylodist.corpus.text import Text, read, with_bytes
 from stylodist.counting import verse
 from stylodist.counting.cleaning import Cleaning, clean
-from stylodist.counting.stanzas import rhymed_stanza
-from stylodist.counting.tokenizers import Tokenizer
 from stylodist.counting.layers import with_labels, with_parses
 from stylodist.counting.parsing.conllu import read_conllu
 from stylodist.counting.parsing.finding import Parser
 from stylodist.counting.parsing.parsers import PIECE, joined, parse, pieces_of
+from stylodist.counting.stanzas import rhymed_stanza
+from stylodist.counting.tokenizers import Tokenizer
 from stylodist.counting.typography import plain
 from stylodist.engine.graph import task
 from stylodist.engine.reading import Tokenised, batches_of
