@@ -8,7 +8,7 @@ import numpy as np
 
 from stylodist.learn.arrays import sum_rows
 
-RESAMPLES = 2000
+RESAMPLES = 2000  # They place an interval's ends to within a few percent of its width.
 TIE = 1e-12  # Means of the same rates, summed in another order, are this close.
 
 
@@ -50,9 +50,13 @@ class Choice(NamedTuple):
 
 
 def choose(tally: Tally, among: np.ndarray, scored: np.ndarray, head_start: float = 0) -> Choice:
-    """The first of the settings may have a head start, in mean TPR."""
+    """The best of some settings: overall, for each author, and without each group.
+
+    The first of the settings may have a head start, in mean TPR.
+    """
     correct = tally.correct[among]
-    right, sizes = tally.by_author(correct), tally.by_author(tally.sizes)
+    right = tally.by_author(correct)
+    sizes = tally.by_author(tally.sizes)
     rates = np.where(scored, right / np.maximum(sizes, 1), 0)
     # Leaving a group out changes only its own authors' rates, and every setting's divisor alike.
     rest = np.maximum(sizes[tally.authors] - tally.sizes, 1)
@@ -72,6 +76,18 @@ def author_rates(tally: Tally, chosen: np.ndarray, scored: np.ndarray) -> np.nda
     """Each scored author's TPR when each cell has its own setting."""
     right = tally.by_author(tally.correct[chosen, np.arange(len(chosen))])
     return np.asarray(right[scored] / tally.by_author(tally.sizes)[scored])
+
+
+def rates_without_groups(
+    tally: Tally, chosen: np.ndarray, scored: np.ndarray, group_count: int
+) -> np.ndarray:
+    """For each group, the mean TPR on all the other groups, when each cell has its own setting."""
+    correct = tally.correct[chosen, np.arange(len(chosen))]
+    right = tally.by_author(correct)[tally.authors]
+    sizes = tally.by_author(tally.sizes)[tally.authors]
+    change = (right - correct) / np.maximum(sizes - tally.sizes, 1) - right / sizes
+    changes = np.bincount(tally.groups, change * scored[tally.authors], group_count)
+    return np.asarray(author_rates(tally, chosen, scored).mean() + changes / scored.sum())
 
 
 def intervals(tally: Tally, chosen: np.ndarray, scored: np.ndarray, seed: int) -> np.ndarray:
@@ -102,4 +118,5 @@ def places(rates: np.ndarray) -> np.ndarray:
 
 
 def _first_best(values: np.ndarray) -> np.ndarray:
+    """The first place along the first axis that has the greatest value."""
     return np.asarray((values >= values.max(axis=0) - TIE).argmax(axis=0))

@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import subprocess
 from collections import Counter
@@ -12,12 +13,14 @@ import psutil
 import pytest
 import yaml
 from distributed import Client
+from distributed.comm.tcp import TCP
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import stylodist
 from stylodist import StylodistError
 from stylodist.engine import cluster as cluster_module
-from stylodist.engine import neighbours
+from stylodist.engine import merging, neighbours, strips
+from stylodist.engine.checkpoints import Record
 from stylodist.engine.graph import task
 from stylodist.engine.session import Session
 from stylodist.measures.cuda import device
@@ -69,17 +72,23 @@ def embedded(addresses, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def many_tasks(embedded, monkeypatch):
     divide_finely(monkeypatch)
+    monkeypatch.setattr(merging, "WAVE_SECONDS", 0)
+    monkeypatch.setattr(merging, "WAVE_TASKS", 30)
 
 
 def after_results(monkeypatch, count, action):
-    absorb, seen = neighbours.Checkpoint.absorb, []
+    """Act once so many strips are searched. Returns a list that grows with each strip."""
+    merge_on_workers, seen = merging.merge_on_workers, []
 
-    def watch(*arguments):
-        seen.append(absorb(*arguments))
-        if len(seen) == count:
-            action()
+    def watched(session, todo, receive, advance):
+        def watch(seconds):
+            seen.append(advance(seconds))
+            if len(seen) == count:
+                action()
 
-    monkeypatch.setattr(neighbours.Checkpoint, "absorb", watch)
+        merge_on_workers(session, todo, receive, watch)
+
+    monkeypatch.setattr(neighbours, "merge_on_workers", watched)
     return seen
 
 
@@ -209,6 +218,61 @@ def test_a_worker_is_killed_and_another_joins_late(tmp_path, addresses, embedded
             assert len(seen) > 100
             assert executed(client, "")["late"]
     assert_same(result, embedded)
+
+
+@pytest.mark.parametrize(("length", "queries"), [(1500, None), (400, None), (400, 150)])
+def test_the_driver_receives_the_neighbours_once(
+    running, client, addresses, monkeypatch, tmp_path, length, queries
+):
+    monkeypatch.setattr(strips, "BANDS", 6)
+    job = {"lengths": length, "mfw": "10:400:10", "measures": "manhattan,labbe,cosine"}
+    job |= {"queries": queries, "quiet": True}
+    merge_on_workers, received = merging.merge_on_workers, []
+    read = TCP.read
+
+    async def counting_read(comm, *arguments, **keywords):
+        message = await read(comm, *arguments, **keywords)
+        if isinstance(message, dict) and "data" in message:  # The reply to a fetch of results.
+            received.append(len(pickle.dumps(message["data"])))
+        return message
+
+    def watched(*arguments):
+        with monkeypatch.context() as patch:
+            patch.setattr(TCP, "read", counting_read)
+            merge_on_workers(*arguments)
+
+    monkeypatch.setattr(neighbours, "merge_on_workers", watched)
+    there = stylodist.sweep(addresses, scheduler=running.address, **job)
+    final = 12 * len(there.neighbours)
+    assert final <= sum(received) <= 2 * final
+    monkeypatch.setenv("STYLODIST_CACHE", str(tmp_path))
+    assert_same(there, stylodist.sweep(addresses, **job))
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_a_stopped_sweep_resumes(running, client, addresses, monkeypatch, tmp_path, shared):
+    """Workers that share the store save every wave. Otherwise the driver saves whole bands."""
+    job = {"lengths": 700, "mfw": [50, 301], "measures": "manhattan,burrows,cosine", "quiet": True}
+    monkeypatch.setattr(merging, "WAVE_TASKS", 2)
+    if not shared:
+        monkeypatch.setenv("STYLODIST_CACHE", f"memory://{uuid4().hex}")
+    saved_here, save = [], Record.save
+    monkeypatch.setattr(Record, "save", lambda *given: saved_here.append(save(*given)))
+
+    def stop():
+        raise KeyboardInterrupt
+
+    first = after_results(monkeypatch, 9, stop)  # In the third wave, of 18 strips.
+    with pytest.raises(KeyboardInterrupt):
+        stylodist.sweep(addresses, scheduler=running.address, **job)
+    second = after_results(monkeypatch, 0, None)
+    resumed = stylodist.sweep(addresses, scheduler=running.address, **job)
+    assert len(first) == 9
+    assert 0 < len(second) <= (10 if shared else 12)
+    assert bool(saved_here) != shared
+    wait_for(lambda: not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    monkeypatch.setenv("STYLODIST_CACHE", str(tmp_path))
+    assert_same(resumed, stylodist.sweep(addresses, **job))
 
 
 def test_a_task_too_large_for_the_workers_is_refused(running, client, addresses, monkeypatch):

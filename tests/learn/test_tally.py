@@ -69,6 +69,53 @@ def test_summary_follows_the_protocol(tmp_path, seed):
     assert diagonal == pytest.approx(result.summary.held_out.iloc[-1])
 
 
+def answers_at(result, length):
+    """For each setting, (author, group, right) for each fragment."""
+    about = result.texts.set_index("text")
+    answers = {}
+    neighbours = result.neighbours[result.neighbours.length == length]
+    for setting, rows in neighbours.groupby(["measure", "mfw"], dropna=False):
+        own, theirs = about.loc[rows.text], about.loc[rows.neighbour_text]
+        triples = zip(own.author, own.group, theirs.author, strict=True)
+        answers[setting] = [(author, group, author == named) for author, group, named in triples]
+    return answers
+
+
+def test_each_measure_has_its_row_and_differences_are_between_those(corpus):
+    result = stylodist.sweep(corpus, **SMALL)
+    answers = answers_at(result, 300)
+    rows = result.measures[result.measures.length == 300].set_index("measure")
+    assert tuple(rows.index) == NINE
+    for measure in NINE:
+        _, held_out = plain_summary(answers, [s for s in answers if s[0] == measure])
+        assert rows.held_out[measure] == pytest.approx(float(held_out))
+    pairs = result.differences[result.differences.length == 300]
+    assert list(pairs) == ["measure", "other", "length", "difference", "low", "high"]
+    assert len(pairs) == 9 * 8
+    gaps = rows.held_out[pairs.measure].to_numpy() - rows.held_out[pairs.other].to_numpy()
+    np.testing.assert_allclose(pairs.difference, gaps, atol=1e-12)
+    assert ((pairs.low < pairs.difference) & (pairs.difference < pairs.high)).all()
+
+
+def test_the_choice_of_length_is_held_out():
+    lowered = 0
+    for seed in range(4):
+        texts = invented("ABCD", seed=seed, difference=0.2)
+        job = {"lengths": "150:250:20", "mfw": 40, "measures": "manhattan", "quiet": True}
+        result = stylodist.sweep(texts, **job)
+        (chosen,) = result.recommendation.itertuples()
+        rows = {n: answers_at(result, n)["manhattan", 40] for n in range(150, 251, 20)}
+        held = []
+        for author, group, _ in rows[chosen.length]:
+            rates = {n: float(mean_tpr([r for r in rows[n] if r[1] != group])) for n in rows}
+            length = min(n for n in rates if rates[n] >= max(rates.values()) - 0.01)
+            held.append((author, group, mean_tpr([r for r in rows[length] if r[1] == group])))
+        own = mean_tpr(rows[chosen.length])
+        assert chosen.held_out == pytest.approx(float(min(mean_tpr(held), own)))
+        lowered += mean_tpr(held) < own
+    assert lowered
+
+
 @pytest.mark.parametrize(("works", "skill"), [(2, 0.7), (3, 0.9), (3, 0.99), (8, 0.6)])
 def test_intervals_cover_the_truth_when_works_differ(works, skill):
     random, authors, covered, widths = np.random.default_rng(0), 8, [], []

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import stylodist
-from stylodist.studies.sweep.lengths import Layout, default_lengths
+from stylodist.studies.sweep.lengths import Layout, default_lengths, shortest_exact_length
 from tests import reference
 from tests.corpora import SMALL, invented, write
 
@@ -75,12 +75,18 @@ def test_a_length_that_is_too_long_is_dropped_and_named(corpus):
         ([50] * 6, [20, 28, 39]),
         ([99_000] * 4 + [900] * 2, [1768, 2500, 3536, 5000, 7071, 10_000, 14_142, 20_000]),
         ([99_000] * 2 + [900] * 4, [221, 312, 442, 625, 884]),
-        ([4_000_000] * 6, [5000, 7071, 10_000, 14_142, 20_000]),
     ],
 )
 def test_default_lengths_suit_the_corpus(sizes, lengths):
     layout = Layout("ABC", np.arange(6) // 2, np.arange(6), np.array(sizes))
     assert default_lengths(layout, 0.5) == lengths
+    assert shortest_exact_length(layout, lengths, 0.5) == lengths[0]
+
+
+def test_a_large_corpus_keeps_its_short_lengths_but_samples_them():
+    layout = Layout("ABC", np.arange(6) // 2, np.arange(6), np.full(6, 4_000_000))
+    lengths = default_lengths(layout, 0.5)
+    assert (lengths[0], shortest_exact_length(layout, lengths, 0.5)) == (1768, 5000)
 
 
 @pytest.fixture(scope="module")
@@ -99,6 +105,15 @@ def test_the_greek_corpus(greek):
     unscored = labbe[labbe.tpr.isna() & (labbe.length >= 5000) & (labbe.fragments > 0)]
     assert {"Demosthenes", "Epictetus"} <= set(unscored.author)
     assert labbe[labbe.author == "Alcidamas"].tpr.isna().all()
+
+
+def test_on_greek_labbe_ties_and_cosine_is_worse(greek):
+    (chosen,) = greek.recommendation.itertuples()
+    assert (chosen.measure, chosen.length) == ("jensen-shannon", 1250)
+    pairs = greek.differences.set_index(["length", "measure", "other"]).loc[1250, chosen.measure]
+    assert pairs.low["labbe"] < 0 < pairs.high["labbe"]
+    assert pairs.low["cosine"] > 0
+    assert "labbe" in greek.report.headline
 
 
 def test_platos_known_answers(greek):

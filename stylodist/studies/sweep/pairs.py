@@ -11,7 +11,7 @@ from stylodist.engine.features import Features
 from stylodist.engine.session import Session
 from stylodist.studies.layout import Layout
 
-WORDS = 1000
+WORDS = 1000  # More would be mostly ties, and hide the diagonal.
 
 
 def pick_works(layout: Layout) -> tuple[int, int, int]:
@@ -30,18 +30,23 @@ def pick_works(layout: Layout) -> tuple[int, int, int]:
 def rank_table(
     session: Session, counted: Features, space: FeatureSpace, layout: Layout, ids: Sequence[str]
 ) -> pd.DataFrame:
-    words, works = space.tokens[:WORDS].to_pylist(), pick_works(layout)
-    wholes = (Fragments.whole(layout.sizes, np.array([work])) for work in works)
+    """A row for each of the top words in each of the two pairs, with its rank in both works."""
+    words = space.tokens[:WORDS].to_pylist()
+    works = pick_works(layout)
+    wholes = [Fragments.whole(layout.sizes, np.array([work])) for work in works]
     blocks = session.gather(*(counted.block(whole, range(1), len(words)) for whole in wholes))
-    counts = (pd.Series(block.dense(block.counts, len(words))[0]) for block in blocks)
-    first, *others = (each.rank(ascending=False) for each in counts)
-    pairs = zip(("same author", "different authors"), works[1:], others, strict=True)
-    return pd.concat(
-        [
-            pd.DataFrame(
-                {"pair": pair, "text": ids[works[0]], "other_text": ids[work], "word": words}
-            ).assign(rank=first, other_rank=ranks)
-            for pair, work, ranks in pairs
-        ],
-        ignore_index=True,
-    )
+    counts = [pd.Series(block.dense(block.counts, len(words))[0]) for block in blocks]
+    pairs = [
+        pd.DataFrame(
+            {
+                "pair": pair,
+                "text": ids[works[0]],
+                "other_text": ids[works[other]],
+                "word": words,
+                "rank": counts[0].rank(ascending=False),
+                "other_rank": counts[other].rank(ascending=False),
+            }
+        )
+        for pair, other in (("same author", 1), ("different authors", 2))
+    ]
+    return pd.concat(pairs, ignore_index=True)

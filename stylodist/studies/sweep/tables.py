@@ -1,180 +1,194 @@
 """The sweep's tables."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stylodist.counting.fragments import Fragments
-from stylodist.learn import tally as scores
-from stylodist.learn.tally import Setting, Tally
-from stylodist.measures.declaration import Measure
-from stylodist.measures.nearest import Nearest
-from stylodist.studies.layout import Layout
+from stylodist.learn.differences import paired_differences
+from stylodist.learn.tally import Choice, author_rates, choose, intervals, places
+from stylodist.studies.job import Part, joined_parts
+from stylodist.studies.sweep.recommendation import recommendation_table, shortest_near_best
+from stylodist.studies.sweep.settings import SweepSettings
+from stylodist.studies.sweep.trial import Trial
 
-NEAR_ENOUGH = 0.01  # A longer fragment is not recommended for a smaller gain than this.
-
-
-@dataclass(frozen=True)
-class Trial:
-    """All the neighbours at one length."""
-
-    layout: Layout
-    fragments: Fragments
-    mfw: Sequence[int]
-    nearest: dict[Measure, Nearest]
-
-    @cached_property
-    def neighbours(self) -> dict[Setting, np.ndarray]:
-        return {
-            Setting(measure.name, mfw, measure.family): row
-            for measure, nearest in self.nearest.items()
-            for mfw, row in zip(self.grid_of(measure), nearest.neighbour, strict=True)
-        }
-
-    def grid_of(self, measure: Measure) -> Sequence[int | None]:
-        return [None] if measure.whole_vocabulary else self.mfw
-
-    @cached_property
-    def authors(self) -> np.ndarray:
-        return np.asarray(self.layout.authors[self.fragments.texts])
-
-    @cached_property
-    def cells(self) -> np.ndarray:
-        pairs = self.layout.groups[self.fragments.texts] * np.int64(len(self.layout.names))
-        return np.unique(pairs + self.authors, return_inverse=True)[1]
-
-    @cached_property
-    def tally(self) -> Tally:
-        settings = sorted(self.neighbours, key=lambda setting: setting.mfw or np.inf)
-        _, firsts, sizes = np.unique(self.cells, return_index=True, return_counts=True)
-        correct = np.empty((len(settings), len(sizes)), np.int64)
-        for row, setting in zip(correct, settings, strict=True):
-            right = self.authors[self.neighbours[setting]] == self.authors
-            row[:] = np.bincount(self.cells[right], minlength=len(sizes))
-        groups = self.layout.groups[self.fragments.texts[firsts]]
-        return Tally(settings, correct, sizes, self.authors[firsts], groups, len(self.layout.names))
-
-    @cached_property
-    def scored(self) -> np.ndarray:
-        return self.layout.scored(self.fragments.length)
+BATCH_ROWS = 2**20  # Of the table of neighbours: about 50 MB at a time.
 
 
-def score_tables(trials: Sequence[Trial], seed: int) -> dict[str, pd.DataFrame]:
-    everywhere = trials[-1].scored  # Whoever has two long works has two short ones.
-    summaries = [_summarise(trial, trial.scored, seed) for trial in trials]
-    compared = [
-        own[0] if (trial.scored == everywhere).all() else _summarise(trial, everywhere, seed)[0]
-        for trial, own in zip(trials, summaries, strict=True)
-    ]
-    summary, authors = (
-        pd.concat(parts, ignore_index=True) for parts in zip(*summaries, strict=True)
-    )
-    comparison = pd.concat(compared, ignore_index=True)
-    overall = comparison[comparison.family == "all"]
-    length = overall.length[overall.held_out >= overall.held_out.max() - NEAR_ENOUGH].min()
-    summary["recommended"] = (summary.family == "all") & (summary.length == length)
-    return {
-        "tpr": pd.concat(map(_tpr, trials), ignore_index=True),
-        "summary": summary,
-        "comparison": comparison,
-        "authors": authors,
-        "confusion": pd.concat(map(_confusion, trials), ignore_index=True),
+class Scores(NamedTuple):
+    """How some choices of settings did at one length."""
+
+    table: pd.DataFrame  # A row for each choice.
+    best: np.ndarray  # Choices × scored authors.
+    held_out: np.ndarray
+
+
+def score_tables(
+    trials: Sequence[Trial], settings: SweepSettings, vocabulary: int
+) -> dict[str, pd.DataFrame]:
+    """All the tables of accuracy, from trials of ascending length."""
+    common = trials[-1].scored  # Whoever has two long works has two short ones.
+    tables = joined_parts(part for trial in trials for part in _parts(trial, common, settings.seed))
+    comparison = tables["comparison"]
+    chosen = trials[shortest_near_best(comparison.held_out[comparison.family == "all"].to_numpy())]
+    summary = tables["summary"]
+    summary["recommended"] = (summary.family == "all") & (summary.length == chosen.length)
+    tables["recommendation"] = recommendation_table(trials, chosen, settings, vocabulary)
+    return tables
+
+
+def _parts(trial: Trial, common: np.ndarray, seed: int) -> Iterator[Part]:
+    """One length's rows of each table."""
+    yield "tpr", _tpr(trial)
+    families = _family_choices(trial, trial.scored)
+    summary, authors = _summarise(trial, families, trial.scored, seed)
+    yield "summary", summary
+    if (trial.scored != common).any():
+        summary, _ = _summarise(trial, _family_choices(trial, common), common, seed)
+    yield "comparison", summary
+    yield "authors", authors
+    yield "confusion", _confusion(trial, families["all"])
+
+    names = np.array([setting.measure for setting in trial.tally.settings])
+    measures = {
+        measure.name: choose(trial.tally, np.flatnonzero(names == measure.name), trial.scored)
+        for measure in trial.nearest
     }
+    table = _scores(trial, list(measures.values()), trial.scored, seed).table
+    yield "measures", table.assign(family=[measure.family for measure in trial.nearest])
+    yield "differences", _differences(trial, measures, seed)
 
 
 def _tpr(trial: Trial) -> pd.DataFrame:
-    tally, names = trial.tally, trial.layout.names
+    """A row for each setting and author. The counts are of the queries, which may be a sample."""
+    counts = trial.counts
+    tally = trial.tally
     place = {setting: row for row, setting in enumerate(tally.settings)}
-    correct = tally.by_author(tally.correct)[[place[setting] for setting in trial.neighbours]]
-    fragments = tally.by_author(tally.sizes)
+    order = [place[setting] for setting in trial.neighbours]
+    rates = tally.by_author(tally.correct)[order] / np.maximum(tally.by_author(tally.sizes), 1)
     settings = pd.DataFrame(list(trial.neighbours)).astype({"mfw": "Int64"})
-    table = settings.loc[settings.index.repeat(len(names))].assign(
-        length=trial.fragments.length,
-        author=pd.array(names, dtype="str").take(np.tile(np.arange(len(names)), len(settings))),
-        fragments=np.tile(fragments, len(settings)),
-        correct=correct.ravel(),
-        tpr=np.where(trial.scored, correct / np.maximum(fragments, 1), np.nan).ravel(),
+    authors = np.tile(np.arange(tally.author_count), len(settings))
+    return settings.loc[settings.index.repeat(tally.author_count)].assign(
+        length=trial.length,
+        author=pd.array(trial.layout.names, dtype="str").take(authors),
+        fragments=counts.by_author(counts.sizes)[authors],
+        correct=counts.by_author(counts.correct)[order].ravel(),
+        tpr=np.where(trial.scored, rates, np.nan).ravel(),
     )
-    return table[["measure", "mfw", "length", "author", "fragments", "correct", "tpr", "family"]]
 
 
-def _summarise(trial: Trial, scored: np.ndarray, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each family, and a row for each family and author."""
-    tally = trial.tally
-    among = dict(tally.choices())
+def _family_choices(trial: Trial, scored: np.ndarray) -> dict[str, Choice]:
+    """The choice within each family, in the measures' order, and lastly that among `all`."""
+    among = dict(trial.tally.choices())
     families = [*dict.fromkeys(measure.family for measure in trial.nearest), "all"]
-    choices = [scores.choose(tally, among[family], scored) for family in families]
-    summary = pd.DataFrame({"family": families, "length": trial.fragments.length})
-    names = np.array(trial.layout.names, object)[scored]
-    authors = summary.merge(pd.DataFrame({"author": names}), how="cross")
-    chosen = {"best": [c.best for c in choices], "held_out": [c.held_out for c in choices]}
-    rates = {
-        name: np.array([scores.author_rates(tally, cells, scored) for cells in each])
-        for name, each in chosen.items()
-    }
-    for name, rate in rates.items():
-        summary[name], authors[name] = rate.mean(axis=1), rate.ravel()
-    summary["mean_rank"] = [*scores.places(rates["best"][:-1]).mean(axis=1), np.nan]
-    ends = scores.intervals(tally, np.concatenate(list(chosen.values())), scored, seed)
-    for name, (low, high) in zip(chosen, np.split(ends, len(chosen), axis=1), strict=True):
-        summary[f"{name}_low"] = np.minimum(low, summary[name])
-        summary[f"{name}_high"] = np.maximum(high, summary[name])
-    settings = [tally.settings[choice.overall] for choice in choices]
-    summary["measure"] = [setting.measure for setting in settings]
-    summary["mfw"] = pd.array([setting.mfw for setting in settings], dtype="Int64")
-    summary["authors"] = scored.sum()
-    summary["groups"] = len(np.unique(tally.groups[scored[tally.authors]]))
-    summary["fragments"] = tally.sizes[scored[tally.authors]].sum()
-    return summary, authors
+    return {family: choose(trial.tally, among[family], scored) for family in families}
 
 
-def _confusion(trial: Trial) -> pd.DataFrame:
-    """Where fragments go under the held-out choice among all settings."""
+def _scores(trial: Trial, choices: Sequence[Choice], scored: np.ndarray, seed: int) -> Scores:
+    """For each choice: its setting for new texts, and `best` and `held_out` with intervals."""
     tally = trial.tally
-    chosen = scores.choose(tally, np.arange(len(tally.settings)), trial.scored).held_out[
-        trial.cells
-    ]
-    named = np.empty_like(trial.authors)
-    for row in np.unique(chosen):
-        own = chosen == row
-        named[own] = trial.authors[trial.neighbours[tally.settings[row]][own]]
-    names, kept = np.array(trial.layout.names, object), trial.scored[trial.authors]
-    pairs = pd.DataFrame(
-        {"author": names[trial.authors[kept]], "attributed_to": names[named[kept]]}
+    settings = [tally.settings[choice.overall] for choice in choices]
+    columns = {
+        "measure": [setting.measure for setting in settings],
+        "mfw": pd.array([setting.mfw for setting in settings], dtype="Int64"),
+        "length": trial.length,
+        "sampled": trial.sampled,
+    }
+    chosen = np.array([choice.best for choice in choices] + [choice.held_out for choice in choices])
+    rates = np.array([author_rates(tally, cells, scored) for cells in chosen])
+    means = rates.mean(axis=1)
+    low, high = intervals(tally, chosen, scored, seed)
+    halves = {"best": slice(len(choices)), "held_out": slice(len(choices), None)}
+    for name, half in halves.items():
+        columns[name] = means[half]
+        columns[f"{name}_low"] = np.minimum(low, means)[half]
+        columns[f"{name}_high"] = np.maximum(high, means)[half]
+    return Scores(pd.DataFrame(columns), rates[halves["best"]], rates[halves["held_out"]])
+
+
+def _summarise(
+    trial: Trial, families: Mapping[str, Choice], scored: np.ndarray, seed: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A row for each family, and a row for each family and author."""
+    scores = _scores(trial, list(families.values()), scored, seed)
+    counts = trial.counts
+    cells = scored[counts.authors]
+    summary = scores.table.assign(
+        family=list(families),
+        mean_rank=[*places(scores.best[:-1]).mean(axis=1), np.nan],
+        authors=scored.sum(),
+        groups=len(np.unique(counts.groups[cells])),
+        fragments=counts.sizes[cells].sum(),
     )
+    names = pd.DataFrame({"author": np.array(trial.layout.names, object)[scored]})
+    authors = summary[["family", "length"]].merge(names, how="cross")
+    return summary, authors.assign(best=scores.best.ravel(), held_out=scores.held_out.ravel())
+
+
+def _differences(trial: Trial, measures: Mapping[str, Choice], seed: int) -> pd.DataFrame:
+    """A row for each measure and each other one, so every pair is there both ways round."""
+    held_out = np.array([choice.held_out for choice in measures.values()])
+    pairs = paired_differences(trial.tally, held_out, trial.scored, seed)
+    first = np.append(pairs.first, pairs.second)
+    second = np.append(pairs.second, pairs.first)
+    names = np.array(list(measures), object)
+    table = pd.DataFrame(
+        {
+            "measure": names[first],
+            "other": names[second],
+            "length": trial.length,
+            "difference": np.append(pairs.difference, 0 - pairs.difference),  # Never −0.
+            "low": np.append(pairs.low, -pairs.high),
+            "high": np.append(pairs.high, -pairs.low),
+        }
+    )
+    return table.iloc[np.lexsort((second, first))]
+
+
+def _confusion(trial: Trial, choice: Choice) -> pd.DataFrame:
+    """Where the queries go under a choice's held-out settings."""
+    chosen = choice.held_out[trial.cells]
+    truth = trial.authors[trial.queries]
+    named = np.empty_like(truth)
+    for row in np.unique(chosen):
+        using = chosen == row
+        named[using] = trial.authors[trial.neighbours[trial.tally.settings[row]][using]]
+    names = np.array(trial.layout.names, object)
+    kept = trial.scored[truth]
+    pairs = pd.DataFrame({"author": names[truth[kept]], "attributed_to": names[named[kept]]})
     table = pairs.groupby(["author", "attributed_to"]).size().reset_index(name="fragments")
-    table.insert(0, "length", trial.fragments.length)
-    return table
+    return table.assign(length=trial.length)
 
 
 def neighbour_batches(trials: Sequence[Trial], ids: Sequence[str]) -> Iterator[pa.RecordBatch]:
-    """A row for each fragment and setting, in batches, since there may be a hundred million."""
-    texts, names = pa.array(ids), pa.array([measure.name for measure in trials[0].nearest])
+    """A row for each query and setting, in batches, since there may be a hundred million."""
+    texts = pa.array(ids)
+    names = pa.array([measure.name for measure in trials[0].nearest])
     for trial in trials:
-        text_of, start_of, _, length = trial.fragments
-        text_of, start_of, count = text_of.astype(np.int32), start_of.astype(np.int32), len(text_of)
-        step = max(1, 2**20 // count)
+        text_of = trial.fragments.texts.astype(np.int32)
+        start_of = trial.fragments.starts.astype(np.int32)
+        queries = trial.queries.astype(np.int32)
+        step = max(1, BATCH_ROWS // len(queries))
         for number, (measure, nearest) in enumerate(trial.nearest.items()):
             grid = pa.array(trial.grid_of(measure), pa.int32())
             for first in range(0, len(grid), step):
-                distance, neighbour = (array[first : first + step].ravel() for array in nearest)
-                point, fragment = np.divmod(np.arange(len(distance), dtype=np.int32), count)
-                measures = np.full(len(point), number, np.int32)
+                points = np.arange(first, min(first + step, len(grid)), dtype=np.int32)
+                fragment = np.tile(queries, len(points))
+                neighbour = nearest.neighbour[first : first + step].ravel()
+                measures = np.full(len(fragment), number, np.int32)
                 yield pa.record_batch(
                     {
                         "measure": pa.DictionaryArray.from_arrays(measures, names),
-                        "mfw": grid.take(point + first),
-                        "length": np.full(len(point), length, np.int32),
+                        "mfw": grid.take(np.repeat(points, len(queries))),
+                        "length": np.full(len(fragment), trial.length, np.int32),
                         "fragment": fragment,
                         "text": pa.DictionaryArray.from_arrays(text_of[fragment], texts),
                         "start": start_of[fragment],
                         "neighbour": neighbour,
                         "neighbour_text": pa.DictionaryArray.from_arrays(text_of[neighbour], texts),
                         "neighbour_start": start_of[neighbour],
-                        "distance": distance,
+                        "distance": nearest.distance[first : first + step].ravel(),
                     }
                 )
