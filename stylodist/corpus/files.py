@@ -1,7 +1,9 @@
 """The files of a folder or of a zip, and which of them are texts."""
 
+import errno
 import os
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterator
 from itertools import takewhile
@@ -10,17 +12,26 @@ from typing import NamedTuple
 
 from stylodist.corpus.archive import open_zip, unpack
 from stylodist.corpus.decoding import decode, read_bytes
-from stylodist.corpus.formats import READERS
+from stylodist.corpus.formats import suffix_of
 from stylodist.corpus.limits import TEXT_BYTES
 from stylodist.errors import StylodistError, reason
 from stylodist.locations import public
 
-METADATA = "metadata.csv"
-_NOT_A_WORK = re.compile(  # The last four are what R stylo writes.
-    r"readme|licen[cs]e|stop_?words|wordlist|stylo_config|table_with_frequencies|distance_table_.*",
+METADATA = ("metadata.csv", "metadata.tsv", "metadata.xlsx")  # The first that is there is used.
+_JOB = "job.toml"
+_DRAFT = ".stylodist-draft"  # How the names of a running job's drafts and locks start.
+_NOT_A_WORK = re.compile(r"read[ _]?me|licen[cs]e|copying|changelog|stop_?words", re.I)
+_FROM_STYLO = re.compile(
+    r"wordlist|(?:stylo|classify|oppose|delta)_config|table_with_frequencies|distance_table_.*"
+    r"|words_(?:preferred|avoided)|final_results|freq_table_\w+_set|Rplots?\d*"
+    r"|(?:features|frequencies)_analyzed_.*|.*_\d+_MF[WC]s?_Culled_.*",
     re.I,
 )
-_HIDDEN, _RESULTS = "hidden or system file", "results of an earlier run"
+_ON_RESULTS = re.compile(r"(?:my[ _-]?)?(?:notes?|todo|comments|log|report|summary)", re.I)
+_HIDDEN = "hidden or system file"
+_RESULTS = "results of an earlier run"
+_UNKNOWN = "not in a format that stylodist reads"
+_EXPORTS = (".odt", ".rtf", ".fb2.zip", ".pdf")  # Beside a file of the same name, these are copies.
 
 
 class File(NamedTuple):
@@ -30,15 +41,29 @@ class File(NamedTuple):
     data: bytes | None = None
 
     def read(self) -> bytes:
+        """Its bytes."""
         return read_bytes(self.path, TEXT_BYTES) if self.path else self.data or b""
 
+    @property
+    def stem(self) -> str:
+        """Its name without the extension."""
+        return self.name[: len(self.name) - len(suffix_of(self.name))]
 
-def files_at(place: Path) -> Iterator[File]:
+
+def files_at(place: Path) -> list[File]:
+    """Every file in a folder or a zip; or a file by itself."""
     if place.is_dir():
-        return _walk(place, "", (place.resolve(),))
-    if place.suffix.lower() == ".zip":
-        return _unzip(place)
-    return iter([File(printable(place.name), _problem(place.name), place)])
+        files = list(_walk(place, "", (place.resolve(),)))
+    elif place.suffix.lower() == ".zip" and not suffix_of(place.name):
+        files = list(_unzip(place))
+    else:
+        return [File(printable(place.name), _problem(place.name), place)]
+    return _without_exports(_without_results(files))
+
+
+def is_metadata(name: str) -> bool:
+    """Whether a file of this name labels the texts."""
+    return name.rpartition("/")[2].lower() in METADATA
 
 
 def printable(name: str) -> str:
@@ -47,13 +72,15 @@ def printable(name: str) -> str:
 
 
 def _problem(name: str) -> str:
-    stem, dot, suffix = name.rpartition("/")[2].rpartition(".")
     if any(part.startswith((".", "~$")) or part == "__MACOSX" for part in name.split("/")):
         return _HIDDEN
-    if name.lower() == METADATA:
+    if is_metadata(name):
         return ""
-    if f"{dot}{suffix}".lower() not in READERS:
-        return "not in a format that stylodist reads"
+    if not suffix_of(name):
+        return _UNKNOWN
+    stem = name.rpartition("/")[2].rpartition(".")[0]
+    if _FROM_STYLO.fullmatch(stem):
+        return "R stylo's output, by its name"
     return "not a work, by its name" if _NOT_A_WORK.fullmatch(stem) else ""
 
 
@@ -63,17 +90,26 @@ def _walk(folder: Path, prefix: str, parents: tuple[Path, ...]) -> Iterator[File
     except OSError as error:
         raise StylodistError(f"cannot read {public(folder)}: {reason(error)}.") from None
     for path in paths:
+        if path.name.startswith(_DRAFT):
+            continue
         name = prefix + printable(path.name)
-        if (problem := _problem(name)) == _HIDDEN or path.is_file():
+        problem = _problem(name)
+        if problem == _HIDDEN or path.suffix == ".zarr" or path.is_file():
             yield File(name, problem, path.absolute())
         elif not path.is_dir():
-            yield File(name, "broken link or not a regular file")
-        elif path.resolve() in parents:
-            yield File(name, "link to a folder already read")
-        elif (path / "job.toml").is_file() and (path / "report.html").is_file():
-            yield File(name, _RESULTS)
+            yield File(name, _why_unreadable(path))
+        elif path.is_symlink() and any(parent.is_relative_to(path.resolve()) for parent in parents):
+            yield File(name, "link to a folder that holds it")
         else:
             yield from _walk(path, f"{name}/", (*parents, path.resolve()))
+
+
+def _why_unreadable(path: Path) -> str:
+    try:
+        path.stat()
+    except OSError as error:
+        return "link that leads back to itself" if error.errno == errno.ELOOP else "broken link"
+    return "not a regular file"
 
 
 def _unzip(path: Path) -> Iterator[File]:
@@ -87,23 +123,74 @@ def _unzip(path: Path) -> Iterator[File]:
         found = {
             printable(names.get(entry.filename, entry.filename)).replace("\\", "/"): entry.filename
             for entry in entries
+            if _DRAFT not in entry.filename
         }
         outside = {name for name in found if name.startswith("/") or ".." in name.split("/")}
-        shown = [PurePosixPath(n) for n in found if n not in outside and _problem(n) != _HIDDEN]
-        results = {
-            n.parent
-            for n in shown
-            if n.name == "job.toml" and str(n.with_name("report.html")) in found
-        }
-        levels = zip(*(name.parts[:-1] for name in shown), strict=False)
-        top = "".join(f"{level[0]}/" for level in takewhile(lambda x: len(set(x)) == 1, levels))
+        shown = [name for name in found if name not in outside and _problem(name) != _HIDDEN]
+        levels = zip(*(PurePosixPath(name).parts[:-1] for name in shown), strict=False)
+        shared = takewhile(lambda level: len(set(level)) == 1, levels)
+        top = "".join(f"{level[0]}/" for level in shared)
         for whole, entry in sorted(found.items()):
             name = whole.removeprefix(top)
+            problem = _problem(name)
             if whole in outside:
                 yield File(whole, "points outside the archive")
-            elif results and results.intersection(PurePosixPath(whole).parents):
-                yield File(name, _RESULTS)
-            elif problem := _problem(name):
+            elif problem and not _is_job(name):
                 yield File(name, problem)
             else:
-                yield File(name, "", data=unpack(archive, entry, path.name, TEXT_BYTES))
+                yield File(name, problem, data=unpack(archive, entry, path.name, TEXT_BYTES))
+
+
+def _is_job(name: str) -> bool:
+    return name.rpartition("/")[2] == _JOB
+
+
+def _without_results(files: list[File]) -> list[File]:
+    """With what stylodist wrote set aside. The user's texts in the same folder are still read."""
+    for job in [file for file in files if _is_job(file.name)]:
+        folder = job.name.removesuffix(_JOB)
+        within = [file for file in files if file.name.startswith(folder)]
+        written = {folder + name for name in _written_by(job)}
+        if not written and f"{folder}report.html" not in (file.name for file in within):
+            continue  # A job that the user wrote.
+        written |= {job.name, f"{folder}report.html"}
+        if folder:
+            written |= {
+                file.name for file in within if _ON_RESULTS.fullmatch(file.stem[len(folder) :])
+            }
+        own = [file for file in within if not file.problem and file.name not in written]
+        if folder and not own:
+            files = [file for file in files if not file.name.startswith(folder)]
+            files.append(File(folder.rstrip("/"), _RESULTS))
+            continue
+        if not own:  # The results of `parse` are themselves the corpus.
+            written = {name for name in written if not name.endswith((".conllu", *METADATA))}
+        files = [
+            file._replace(problem=_RESULTS) if file.name in written else file for file in files
+        ]
+    return files
+
+
+def _written_by(job: File) -> list[str]:
+    """The files that a finished job lists as its results."""
+    try:
+        return list(tomllib.loads(job.read().decode("utf-8-sig"))["record"]["files"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return []
+
+
+def _without_exports(files: list[File]) -> list[File]:
+    """With Emma.pdf set aside where Emma.docx is there too."""
+
+    def rank(file: File) -> int:
+        suffix = suffix_of(file.name)
+        return 1 + _EXPORTS.index(suffix) if suffix in _EXPORTS else 0
+
+    readable = sorted((file for file in files if not file.problem), key=rank, reverse=True)
+    sources = {file.stem: file for file in readable}
+    return [
+        file._replace(problem="the same text as another file, in another format")
+        if not file.problem and rank(file) > rank(sources[file.stem])
+        else file
+        for file in files
+    ]

@@ -41,13 +41,15 @@ _CREDIT_LENGTH = 1200  # A longer paragraph is the book's, whatever it says.
 
 def without_gutenberg(content: str) -> str:
     """The books in a file, of which there may be several, without all that Gutenberg added."""
-    if "GUTENBERG" not in content and "Gutenberg" not in content:
-        credited = "Proofread" in content[:_EDGE] and _VOLUNTEERS.search(content, 0, _EDGE)
-        return _without_credits(content) if credited else content
-    books = _books(content)
-    if books == [content] and not _VOLUNTEERS.search(content, 0, _EDGE):
+    markers = _markers(content) if "GUTENBERG" in content or "Gutenberg" in content else []
+    if markers:
+        books = map(_without_credits, _books(content, markers))
+        return "\n".join(_SHAKESPEARE_NOTICE.sub("", book) for book in books)
+    # Many corpora have cut off the header, and left the credit that follows it.
+    if not _CREDIT.match(content, 0, _CREDIT_LENGTH):
         return content
-    return "\n".join(_SHAKESPEARE_NOTICE.sub("", _without_credits(book)) for book in books)
+    opening = _PARAGRAPH_END.split(content[:_CREDIT_LENGTH].lstrip())[0]
+    return _without_credits(content) if _VOLUNTEERS.search(opening) else content
 
 
 def between_markers(content: str) -> str:
@@ -66,10 +68,10 @@ def between_markers(content: str) -> str:
     return body[: end.start()] if end else body
 
 
-def _books(content: str) -> list[str]:
+def _books(content: str, markers: list[re.Match[str]]) -> list[str]:
     books = []
     start: int | None = 0  # Where the present book began, unless this is Gutenberg's matter.
-    for marker in _markers(content):
+    for marker in markers:
         if start is not None:
             part = content[start : marker.start()]
             short = len(part) < _HEADER_LENGTH
@@ -94,6 +96,9 @@ def _markers(content: str) -> list[re.Match[str]]:
 
 def _without_credits(book: str) -> str:
     """Without the volunteers' paragraphs at the start, or the transcriber's notes at the end."""
+    if notes := _TRANSCRIBER.search(book, max(len(book) - 2 * _EDGE, len(book) // 2)):
+        before = book[book.rfind("\n", 0, notes.start()) + 1 : notes.start()]
+        book = book if " " in before.strip() else book[: notes.start()]
     kept = []
     start = 0
     opening = True  # "Produced by" is a credit only before the book's own first words.
@@ -108,7 +113,4 @@ def _without_credits(book: str) -> str:
             kept.append(paragraph)
             opening = opening and not paragraph.strip()
         start = end.end()
-    book = "".join(kept) + book[start:]
-    notes = _TRANSCRIBER.search(book, max(len(book) - 2 * _EDGE, len(book) // 2))
-    line = book[book.rfind("\n", 0, notes.start()) + 1 : notes.start()] if notes else ""
-    return book[: notes.start()] if notes and " " not in line.strip() else book
+    return "".join(kept) + book[start:]

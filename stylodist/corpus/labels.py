@@ -1,107 +1,198 @@
-"""Who wrote each file: by metadata.csv, else a pattern, else a TEI header or the file's name."""
+"""What overrides a file's name: a TEI header, then a pattern, then a table of metadata."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from stylodist.corpus.files import METADATA, printable
-from stylodist.corpus.formats import READERS
-from stylodist.corpus.sheets import read_sheet
+import pandas as pd
+
+from stylodist.corpus.files import printable
+from stylodist.corpus.formats import suffix_of
+from stylodist.corpus.formats.tei_header import Header
+from stylodist.corpus.naming import author_and_work
+from stylodist.corpus.sheets import MissingColumnsError, read_sheet
 from stylodist.corpus.text import Text
 from stylodist.errors import StylodistError, listing, unknown_name
 
+__all__ = ["author_and_work"]
+
+_AUTHOR = "author authors writer creator autor autore auteur autorin verfasser автор"
+AUTHOR_COLUMNS = frozenset(
+    [*_AUTHOR.split(), "author(s)", "dc:creator", "name of author"]
+    + [f"author{space}{name}" for space in ("", " ", "_", "-", ".") for name in ("name", "id")]
+)
+_ABOUT_AUTHOR = re.compile(
+    r"gender|sex|birth|death|born|died|age\b|year|date|nation|country|count\b"
+)
+_FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "id")
+
 
 def clean(label: str) -> str:
+    """The label in NFC, with single spaces."""
     return " ".join(unicodedata.normalize("NFC", label).split())
 
 
-def author_and_work(text_id: str) -> tuple[str, str]:
-    """The author is empty if the name does not give one."""
-    author, separator, work = text_id.partition("/" if "/" in text_id else "_")
-    return (author.strip(), work) if separator and author.strip() else ("", text_id)
+def from_headers(
+    texts: Sequence[Text], headers: Mapping[str, Header]
+) -> tuple[list[Text], list[str]]:
+    """The texts under their headers' authors, and a note where that may split an author in two.
 
-
-def from_headers(texts: Sequence[Text], headers: dict[str, tuple[str, str]]) -> list[Text]:
-    """A file's name still counts where the header, or a file with no header, bears it out."""
-    plain = {text.author for text in texts if not headers.get(text.id, ("", ""))[0]}
+    A name's author stays where the header bears it out, as Austen does in Jane Austen.
+    """
+    stated = {text.id: clean(headers.get(text.id, Header()).author) for text in texts}
+    overruled = defaultdict(set)  # For each author by name, the others that headers gave instead.
+    for text in texts:
+        if stated[text.id] and not _bears_out(stated[text.id], text.author):
+            overruled[text.author].add(stated[text.id])
 
     def label(text: Text) -> Text:
-        author, title = map(clean, headers.get(text.id, ("", "")))
-        named = text.author and (
-            text.author in plain or text.author.casefold() in author.casefold()
-        )
-        if named or not author:
-            return text
-        return replace(text, author=author, work=title or text.id)
+        if not stated[text.id]:
+            others = len(overruled.get(text.author, ()))
+            # A folder or a prefix that stands for other people is no author.
+            is_author = others == 0 or (others == 1 and text.id not in headers)
+            return text if is_author else replace(text, author="", work=text.id)
+        if _bears_out(stated[text.id], text.author):
+            return replace(text, guessed=False)
+        work = clean(headers[text.id].title) or text.id
+        return replace(text, author=stated[text.id], work=work, guessed=False)
 
-    return [label(text) for text in texts]
+    labelled = [label(text) for text in texts]
+    notes = [
+        f"'{author}', from the names of files, may be '{min(overruled[author])}', from the headers"
+        " of the files beside them. If so, give them one name in metadata.csv or with --pattern."
+        for author in sorted({text.author for text in labelled} & overruled.keys() - {""})
+    ]
+    return labelled, notes
 
 
 def from_pattern(texts: Sequence[Text], pattern: str) -> list[Text]:
-    """`{author}.{work}.{year}`. A name that does not fit gets no author."""
+    """The texts as `{author}.{work}.{year}` labels them. A name that does not fit has no author."""
     pieces = re.split(r"\{(\w*)\}", _without_suffix(pattern))
     names = [name.lower().replace("title", "work") for name in pieces[1::2]]
-    ends = [re.escape(piece) for piece in pieces[2::2]]
-    expression = re.compile(re.escape(pieces[0]) + "".join(f"([^/]+?){end}" for end in ends))
+    fields = ["([^/]+?)"] * (len(names) - 1) + ["(.+?)"]  # The last may hold further folders.
+    ends = map(re.escape, pieces[2::2])
+    expression = re.compile(re.escape(pieces[0]) + "".join(map(str.__add__, fields, ends)))
 
     def label(text: Text) -> Text:
         match = expression.fullmatch(text.id if "/" in pattern else text.id.rpartition("/")[2])
         if not match:
             return replace(text, author="")
-        fields = {name: clean(x) for name, x in zip(names, match.groups(), strict=True) if name}
-        author, work = fields.pop("author", text.author), fields.pop("work", text.id)
-        return replace(text, author=author, work=work, metadata=fields)
+        values: dict[str, str] = {}
+        for name, value in zip(names, match.groups(), strict=True):
+            if name:  # A field that is given twice is made of both parts.
+                values[name] = clean(f"{values.get(name, '')} {value}")
+        guessed = text.guessed and "author" not in values
+        author = values.pop("author", text.author)
+        work = values.pop("work", text.id)
+        metadata = {**text.metadata, **values}
+        return replace(text, author=author, work=work, metadata=metadata, guessed=guessed)
 
     return [label(text) for text in texts]
 
 
-def from_metadata(texts: Sequence[Text], data: bytes) -> tuple[list[Text], list[str]]:
-    """Rows join on `file`, with or without folder and extension. Also gives what did not match."""
-    sheet, known = read_sheet(data, METADATA, ["file"]), {text.id for text in texts}
-    loose: dict[str, list[str]] = {}
-    for text in texts:
-        for name in {text.id.casefold(), text.id.rpartition("/")[2].casefold()}:
-            loose.setdefault(name, []).append(text.id)
-    rows, strays = [], []
-    for row in sheet.to_dict("records"):
-        given = printable(row.pop("file")).replace("\\", "/").removeprefix("./")
-        name = given if given in known else _without_suffix(given)
-        matches = [name] if name in known else loose.get(name.casefold(), [])
-        if len(matches) > 1:
+def with_authors(sheet: pd.DataFrame, name: str, column: str | None) -> pd.DataFrame:
+    """The table with its column of authors called `author`, if it has one."""
+    if column and (column := column.strip().lower()) not in sheet:
+        raise StylodistError(f"author_column, in {name}: {unknown_name('column', column, sheet)}")
+    if not column and "author" not in sheet:
+        evident = [each for each in sheet if each in AUTHOR_COLUMNS]
+        evident = [each for each in evident if not each.endswith("id")] or evident
+        likely = evident or [
+            each for each in sheet if "author" in each and not _ABOUT_AUTHOR.search(each)
+        ]
+        if len(likely) > 1:
             raise StylodistError(
-                f"{METADATA}: '{given}' could be {listing(matches)}. Give its folder too."
+                f"{name}: the authors could be in the columns {listing(likely)}. Choose one with"
+                " --author-column, or call it author."
             )
-        rows += [(match, tuple(row.items())) for match in matches]
-        strays += [given or "(no name)"] * (not matches)
-    if twice := [
-        name for name, count in Counter(name for name, _ in set(rows)).items() if count > 1
-    ]:
-        raise StylodistError(f"{METADATA} has rows that disagree for {listing(sorted(twice))}.")
-    by_id = dict(rows)
+        column = likely[0] if likely else None
+    if not column or column == "author":
+        return sheet
+    return sheet.drop(columns="author", errors="ignore").rename(columns={column: "author"})
+
+
+def read_metadata(data: bytes, name: str, encoding: str | None) -> pd.DataFrame:
+    """The table, with its column of files called `file`."""
+    try:
+        return read_sheet(data, name, _FILE_COLUMNS[:1], encoding=encoding)
+    except MissingColumnsError:
+        for column in _FILE_COLUMNS[1:]:
+            with suppress(MissingColumnsError):
+                sheet = read_sheet(data, name, [column], encoding=encoding)
+                return sheet.rename(columns={column: "file"})
+        raise
+
+
+def from_metadata(
+    texts: Sequence[Text], sheet: pd.DataFrame, name: str
+) -> tuple[list[Text], list[str]]:
+    """The texts as the table labels them, and notes on what did not match."""
+    rows, strays = _joined(texts, sheet, name)
 
     def label(text: Text) -> Text:
-        fields = {str(name): clean(cell) for name, cell in by_id.get(text.id, ())}
-        author, work = fields.pop("author", "") or text.author, fields.pop("work", "")
+        fields = {column: clean(cell) for column, cell in rows.get(text.id, ())}
+        stated = fields.pop("author", "")
+        author = stated or text.author
         # A title taken from a name must not tie two files that the table gives to one author.
-        own = text.work if author == text.author else text.id
-        return replace(text, author=author, work=work or own, metadata={**text.metadata, **fields})
+        work = fields.pop("work", "") or (text.work if author == text.author else text.id)
+        guessed = text.guessed and not stated
+        metadata = {**text.metadata, **fields}
+        return replace(text, author=author, work=work, metadata=metadata, guessed=guessed)
 
-    notes = [f"Rows of {METADATA} that match no text: {listing(strays, 20)}."] * bool(strays)
-    if unlisted := [text.id for text in texts if text.id not in by_id]:
-        notes.append(f"Not in {METADATA}, so labelled by their names: {listing(unlisted, 20)}.")
+    notes = []
+    if strays:
+        notes.append(f"Rows of {name} that match no text: {listing(strays, 20)}.")
+    if unlisted := [text.id for text in texts if text.id not in rows]:
+        notes.append(f"Not in {name}, so labelled by their names: {listing(unlisted, 20)}.")
     return [label(text) for text in texts], notes
 
 
 def from_column(texts: Sequence[Text], column: str, name: str) -> list[Text]:
-    """Take the works from a column of metadata. A text with nothing there keeps its own."""
+    """The texts with their works from a column of metadata. An empty cell changes nothing."""
     known = dict.fromkeys(["work", *(key for text in texts for key in text.metadata)])
     if (column := column.strip().lower()) not in known:
         raise StylodistError(f"work_column, in {name}: {unknown_name('column', column, known)}")
     return [replace(text, work=text.metadata.get(column) or text.work) for text in texts]
 
 
+def _bears_out(stated: str, by_name: str) -> bool:
+    stated = stated.casefold()
+    by_name = by_name.casefold()
+    return by_name in stated.split() or (len(by_name) > 2 and by_name in stated)
+
+
+def _joined(
+    texts: Sequence[Text], sheet: pd.DataFrame, name: str
+) -> tuple[dict[str, tuple[tuple[str, str], ...]], list[str]]:
+    """Each text's cells, and the rows without a text. Folders and the extension are optional."""
+    known = {text.id for text in texts}
+    loose = defaultdict(list)
+    for text in texts:
+        parts = text.id.casefold().split("/")
+        for start in range(len(parts)):
+            loose["/".join(parts[start:])].append(text.id)
+    rows = set()
+    strays = []
+    for row in sheet.to_dict("records"):
+        given = printable(row.pop("file")).replace("\\", "/").removeprefix("./")
+        text_id = given if given in known else _without_suffix(given)
+        matches = [text_id] if text_id in known else loose.get(text_id.casefold(), [])
+        if len(matches) > 1:
+            raise StylodistError(
+                f"{name}: '{given}' could be {listing(matches)}. Give its folder too."
+            )
+        if matches:
+            rows.add((matches[0], tuple((str(column), cell) for column, cell in row.items())))
+        else:
+            strays.append(given or "(no name)")
+    counts = Counter(text_id for text_id, _ in rows)
+    if twice := sorted(text_id for text_id, count in counts.items() if count > 1):
+        raise StylodistError(f"{name} has rows that disagree for {listing(twice)}.")
+    return dict(rows), strays
+
+
 def _without_suffix(name: str) -> str:
-    stem, dot, suffix = name.rpartition(".")
-    return stem if f"{dot}{suffix}".lower() in READERS else name
+    return name[: len(name) - len(suffix_of(name))]

@@ -77,20 +77,22 @@ def _character(entity: re.Match[str]) -> str:
 
 def _without_tags(content: str) -> str:
     """An editor's brackets, as in qu<i>s, are no tag: nothing closes them."""
-    closed = {tag["name"].lower() for tag in _TAG.finditer(content) if tag["closing"]}
+    names = {tag["name"].lower() for tag in _TAG.finditer(content) if _is_evident(tag)}
 
     def replacement(tag: re.Match[str]) -> str:
         name = tag["name"].lower()
-        inside_word = content[tag.start() - 1 : tag.start()].isalpha()
-        inside_word = inside_word and content[tag.end() : tag.end() + 1].islower()
-        unclosed = name in _NEVER_CLOSED and (name == "br" or not inside_word)
-        if name == "xmilestone" or not (
-            name in closed or unclosed or tag["attributes"] or tag["empty"]
-        ):
+        if name not in names or name == "xmilestone":
             return tag[0]
         return "" if name in INLINE else "\n"
 
     return _TAG.sub(replacement, content)
+
+
+def _is_evident(tag: re.Match[str]) -> bool:
+    if tag["closing"] or tag["attributes"] or tag["empty"] or tag["name"].lower() == "br":
+        return True
+    neighbours = tag.string[tag.start() - 1 : tag.start()] + tag.string[tag.end() : tag.end() + 1]
+    return tag["name"].lower() in _NEVER_CLOSED and not any(map(str.islower, neighbours))
 
 
 def _without_forum_tags(content: str) -> str:

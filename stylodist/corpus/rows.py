@@ -6,37 +6,40 @@ from typing import Any
 
 import pandas as pd
 
-from stylodist.corpus.labels import author_and_work, clean
+from stylodist.corpus.labels import AUTHOR_COLUMNS, clean
 from stylodist.corpus.limits import TEXT_BYTES, check_size
+from stylodist.corpus.naming import author_and_work
 from stylodist.corpus.text import Text
 from stylodist.errors import StylodistError
 
 
 def holds_texts(sheet: pd.DataFrame) -> bool:
-    """Or frequencies, whose table may have columns of the same names. Give only a sample."""
+    """Whether a sample of a table is of texts. Frequencies may have columns of the same names."""
     numeric = pd.DataFrame({c: pd.to_numeric(sheet[c], errors="coerce").notna() for c in sheet})
     fractions = any(sheet[c].str.fullmatch(r"\d*[.,]\d+(e-\d+)?").any() for c in sheet)
     prose = sheet.text.str.len().mean() > 100
     figures = numeric.text.all() or fractions or numeric.all().sum() > 5
-    return bool(prose or ("author" in sheet and not figures))
+    return bool(prose or (not AUTHOR_COLUMNS.isdisjoint(sheet) and not figures))
 
 
 def texts_of_sheet(sheet: pd.DataFrame, name: str) -> list[Text]:
-    """A row is named by its `id`, or else by its number."""
-    texts, digits = [], len(str(sheet.index.max()))
+    """A text for each row, named by its `id` or else by its number."""
+    texts = []
+    digits = len(str(sheet.index.max()))
     for number, row in zip(sheet.index, sheet.to_dict("records"), strict=True):
         data = row.pop("text").encode(errors="replace")
         check_size(f"row {number} of {name}", len(data), TEXT_BYTES)
         fields = {str(column): clean(cell) for column, cell in row.items()}
         text_id = fields.pop("id", "") or f"{number:0{digits}}"
-        author, work = fields.pop("author", ""), fields.pop("work", "") or text_id
+        author = fields.pop("author", "")
+        work = fields.pop("work", "") or text_id
         digest = sha256(data).hexdigest()
         texts.append(Text(text_id, author, work, "", len(data), digest, None, data, fields))
     return texts
 
 
 def frame_of(given: Mapping[Any, Any]) -> pd.DataFrame:
-    """From {"Author_Title": text}, {"Author": {"Title": text}} or {"Author": [text, …]}."""
+    """A table, from {"Ann_Title": text}, {"Ann": {"Title": text}} or {"Ann": [text, …]}."""
     texts: dict[str, Any] = {}
     for name, value in given.items():
         works = dict(enumerate(value, 1)) if isinstance(value, list | tuple) else value

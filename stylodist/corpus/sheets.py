@@ -1,4 +1,4 @@
-"""Tables with named columns, as spreadsheets save them."""
+"""Tables with named columns, in every format, as spreadsheets save them."""
 
 import csv
 import gzip
@@ -6,18 +6,22 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from stylodist.corpus.decoding import decode
-from stylodist.corpus.limits import CORPUS_BYTES, check_size
+from stylodist.corpus.delimited import MissingColumnsError, find_header, rows_under
+from stylodist.corpus.limits import check_unpacked, most_unpacked
+from stylodist.corpus.parquet import read_parquet
+from stylodist.corpus.workbooks import sheets_of
 from stylodist.errors import StylodistError, listing
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
 COLUMNS = ("text", "author")  # Of a corpus.
 SAMPLE = 50  # Rows and columns enough to tell texts from frequencies, however large the table.
 UNREADABLE = (
@@ -28,43 +32,56 @@ UNREADABLE = (
     NotImplementedError,
     csv.Error,
     zlib.error,
+    pa.ArrowException,
 )
 
 
-class MissingColumnsError(StylodistError):
-    pass
-
-
-def sheet_text(data: bytes, name: str) -> str:
-    if name.lower().endswith(".gz"):
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(CORPUS_BYTES + 1)
-        check_size(f"{name}, unpacked,", len(data), CORPUS_BYTES)
-    return decode(data, name)[0]
-
-
-def read_sheet(data: bytes, name: str, needed: Sequence[str], sample: bool = False) -> pd.DataFrame:
-    """See `tidy`. Rows keep their numbers, from 1."""
+@contextmanager
+def reading_table(name: str) -> Iterator[None]:
+    """Within it, whatever a library raises over a damaged table becomes an error by name."""
     try:
-        if name.lower().endswith(".parquet"):
-            frame = _parquet_sample(data) if sample else pd.read_parquet(io.BytesIO(data))
-        elif ".jsonl" in name.lower()[-9:]:
-            frame = pd.DataFrame(json_lines(sheet_text(data, name)), dtype=object)
-        else:
-            frame = _delimited(sheet_text(data, name), name, needed, sample)
+        yield
     except StylodistError:
         raise
-    except (*UNREADABLE, KeyError, TypeError) as error:
+    except (*UNREADABLE, LookupError, TypeError) as error:
         raise StylodistError(f"cannot read {name} as a table: {str(error).strip()}") from None
-    return tidy(frame, name, needed)
+
+
+def sheet_text(
+    data: bytes, name: str, needed: Sequence[str] = (), encoding: str | None = None
+) -> str:
+    """A table's text. Of a workbook, it is that of the sheet with the needed columns."""
+    if name.lower().endswith(".xlsx"):
+        return _chosen_sheet(sheets_of(data, name), name, needed)
+    if name.lower().endswith(".gz"):
+        packed = len(data)
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(most_unpacked(packed) + 1)
+        check_unpacked(name, len(data), packed)
+    return decode(data, name, encoding)[0]
+
+
+def read_sheet(
+    data: bytes, name: str, needed: Sequence[str], sample: bool = False, encoding: str | None = None
+) -> pd.DataFrame:
+    """The table as `tidy` leaves it. Rows keep their numbers, from 1."""
+    with reading_table(name):
+        if name.lower().endswith(".parquet"):
+            frame = read_parquet(data, name, (SAMPLE, _sampled) if sample else None)
+        elif name.lower().endswith((".jsonl", ".jsonl.gz")):
+            frame = pd.DataFrame(json_lines(sheet_text(data, name, (), encoding)), dtype=object)
+        else:
+            frame = _delimited(sheet_text(data, name, needed, encoding), name, needed, sample)
+        return tidy(frame, name, needed)
 
 
 def sample_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """Enough of a table to tell what it holds."""
     return frame.iloc[:SAMPLE, _sampled(frame.columns)]
 
 
 def tidy(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> pd.DataFrame:
     """Lower-case headings, cells as stripped strings, and no empty row or unnamed column."""
-    frame = frame.set_axis([str(c).strip().lower() for c in frame.columns], axis=1)
+    frame = frame.set_axis([str(column).strip().lower() for column in frame.columns], axis=1)
     frame = frame.loc[:, frame.columns != ""].set_axis(pd.RangeIndex(1, len(frame) + 1))
     if absent := [column for column in needed if column not in frame]:
         raise MissingColumnsError(
@@ -74,12 +91,17 @@ def tidy(frame: pd.DataFrame, name: str, needed: Sequence[str]) -> pd.DataFrame:
     if frame.columns.has_duplicates:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise MissingColumnsError(f"{name} has more than one column called '{twice}'.")
-    cells = {c: frame[c].convert_dtypes().astype("str").fillna("").str.strip() for c in frame}
-    frame = pd.DataFrame(cells)
+    frame = pd.DataFrame(
+        {
+            column: frame[column].convert_dtypes().astype("str").fillna("").str.strip()
+            for column in frame
+        }
+    )
     return frame[(frame != "").any(axis=1)]
 
 
 def json_lines(text: str) -> list[dict[str, Any]]:
+    """An object for each line, with its keys in lower case. An empty line gives an empty one."""
     rows = []
     for number, line in enumerate(re.split(r"\r*\n|\r", text), 1):
         try:
@@ -92,35 +114,31 @@ def json_lines(text: str) -> list[dict[str, Any]]:
     return rows
 
 
+def _delimited(text: str, name: str, needed: Sequence[str], sample: bool) -> pd.DataFrame:
+    header = find_header(text, name, needed)
+    rows = rows_under(header, text, name)
+    if not sample:
+        return pd.DataFrame(list(rows), columns=header.names, dtype="str")
+    places = _sampled(header.names)
+    cells = [[row[place] for place in places] for row in islice(rows, SAMPLE)]
+    return pd.DataFrame(cells, columns=[header.names[place] for place in places], dtype="str")
+
+
+def _chosen_sheet(sheets: dict[str, str], name: str, needed: Sequence[str]) -> str:
+    fitting = []
+    for title, text in sheets.items() if needed else ():
+        with suppress(MissingColumnsError):
+            find_header(text, name, needed)
+            fitting.append(title)
+    if len(fitting) > 1:
+        raise StylodistError(
+            f"{name} has a table with {' and '.join(needed)} on each of the sheets"
+            f" {listing(fitting)}. Put all the rows on one, or hide the others."
+        )
+    return sheets[fitting[0]] if fitting else next(iter(sheets.values()), "")
+
+
 def _sampled(names: Iterable[object]) -> list[int]:
     """The places of a sample's columns: the first few, and those that a corpus would have."""
     cleaned = (str(name).strip().lower() for name in names)
-    return [n for n, name in enumerate(cleaned) if n < SAMPLE or name in COLUMNS]
-
-
-def _parquet_sample(data: bytes) -> pd.DataFrame:
-    with pq.ParquetFile(io.BytesIO(data)) as file:
-        names = file.schema_arrow.names
-        batches = file.iter_batches(SAMPLE, columns=[names[n] for n in _sampled(names)])
-        return next(batches, pa.table({})).to_pandas()
-
-
-def _delimited(text: str, name: str, needed: Sequence[str], sample: bool) -> pd.DataFrame:
-    """The header is the first line that has the needed names, by whichever separator gives them."""
-    start = 0
-    for line in io.StringIO(text[:200_000], newline="").readlines()[:30]:
-        for separator in ",;\t|":
-            names = [cell.strip(" \"'\r\n").lower() for cell in line.split(separator)]
-            if set(needed) <= set(names):
-                header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-                part: Any = {"nrows": SAMPLE, "usecols": _sampled(header)} if sample else {}
-                rows = pd.read_csv(
-                    io.StringIO(text[start:].replace("\0", ""), newline=""), sep=separator,
-                    header=None, dtype="str", keep_default_na=False, skipinitialspace=True, **part,
-                )  # fmt: skip
-                return rows.iloc[1:].set_axis(rows.iloc[0].fillna(""), axis=1)
-        start += len(line)
-    first = next((line for line in text[:2000].splitlines() if line.strip()), "")
-    raise MissingColumnsError(
-        f"{name} needs a header that names {' and '.join(needed)}. It starts: {first[:80]}"
-    )
+    return [place for place, name in enumerate(cleaned) if place < SAMPLE or name in COLUMNS]

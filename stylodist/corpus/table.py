@@ -1,9 +1,9 @@
-"""A table of frequencies: CSV, Parquet, or R stylo's `table_with_frequencies.txt`."""
+"""A table of frequencies: CSV, Excel, Parquet, or R stylo's `table_with_frequencies.txt`."""
 
-import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -13,7 +13,9 @@ import numpy as np
 import pandas as pd
 
 from stylodist.corpus.decoding import decode, read_bytes
-from stylodist.corpus.sheets import UNREADABLE, sheet_text
+from stylodist.corpus.delimited import find_header
+from stylodist.corpus.parquet import read_parquet
+from stylodist.corpus.sheets import reading_table, sheet_text
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import public
 
@@ -38,23 +40,24 @@ class Table:
 
 
 def is_stylo_table(path: Path) -> bool:
+    """Whether the file starts as R stylo's table of frequencies does."""
     if path.suffix.lower() != ".txt" or not path.is_file():
         return False
-    return bool(_STYLO_HEADER.match(decode(read_bytes(path), public(path))[0]))
+    with suppress(StylodistError):  # Reading it as a text will name the fault.
+        return bool(_STYLO_HEADER.match(decode(read_bytes(path), public(path))[0]))
+    return False
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, encoding: str | None = None) -> Table:
+    """The frequencies in a file."""
     data = read_bytes(path)
-    try:
-        parquet = path.suffix.lower() == ".parquet"
-        frame = pd.read_parquet(io.BytesIO(data)) if parquet else _delimited(data, path)
-    except StylodistError:
-        raise
-    except (*UNREADABLE, KeyError, TypeError, IndexError) as error:
-        raise StylodistError(
-            f"cannot read {public(path)} as a table: {str(error).strip()}"
-        ) from None
-    return table_of(frame, public(path), sha256(data).hexdigest())
+    name = public(path)
+    with reading_table(name):
+        if path.suffix.lower() == ".parquet":
+            frame = read_parquet(data, name)
+        else:
+            frame = _numbers(sheet_text(data, name, encoding=encoding), name)
+    return table_of(frame, name, sha256(data).hexdigest())
 
 
 def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table:
@@ -62,10 +65,8 @@ def table_of(frame: pd.DataFrame, name: str, digest: str | None = None) -> Table
     frame, ignored = _frequencies_in(frame)
     if not frame.size:
         raise StylodistError(f"{name} needs a row for each text and a column for each feature.")
-    texts, features = (
-        [str(text).strip() for text in frame.index.tolist()],
-        [str(f) for f in frame.columns],
-    )
+    texts = [str(text).strip() for text in frame.index.tolist()]
+    features = [str(feature) for feature in frame.columns]
     for what, labels in (("text", texts), ("feature", features)):
         if repeated := [f"'{label}'" for label, count in Counter(labels).items() if count > 1]:
             raise StylodistError(f"{name} has more than one {what} called {listing(repeated)}.")
@@ -102,7 +103,8 @@ def _frequencies_in(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             ignored.remove(str(labels.name))
         frame = frame.iloc[:, np.delete(np.arange(frame.shape[1]), words)].set_axis(labels)
     if len(frame) and str(frame.index[-1]).strip(": ").lower() in _TOTALS:
-        frame, ignored = frame.iloc[:-1], [*ignored, str(frame.index[-1])]
+        ignored.append(str(frame.index[-1]))
+        frame = frame.iloc[:-1]
     return frame, ignored
 
 
@@ -111,10 +113,15 @@ def _mostly_words(cells: pd.Series) -> bool:
     return bool(2 * pd.to_numeric(cells, errors="coerce").isna().sum() > len(cells))
 
 
-def _delimited(data: bytes, path: Path) -> pd.DataFrame:
-    text = sheet_text(data, public(path))
+def _numbers(text: str, name: str) -> pd.DataFrame:
+    """The rows are parsed by pandas, since a table may hold a hundred million numbers."""
     stylo = bool(_STYLO_HEADER.match(text))
-    header, body, separator = _split_header(text, " \t" if stylo else ",;\t")
+    names, separator, _, end = find_header(text, name, separators=" \t" if stylo else ",;\t")
+    # The spaces of a feature such as "chars: a" are part of it.
+    header = [each.strip() if each.strip() and ":" not in each else each for each in names]
+    while header and not header[-1]:
+        header.pop()
+    body = text[end:].replace("\r", "\n") if "\r" in text else text[end:]
     # With semicolons or tabs between the cells, a comma in a number can only be a decimal mark.
     comma = separator != "," and re.search(rf"{separator}\"?\d+,\d", body)
     options: dict[str, Any] = {"keep_default_na": False, "na_values": [""], "low_memory": False}
@@ -126,7 +133,7 @@ def _delimited(data: bytes, path: Path) -> pd.DataFrame:
         header = ["", *header]
     if filled.max(initial=0) >= len(header) or len(header) > frame.shape[1]:
         raise ValueError(f"it has {len(header)} names over {frame.shape[1]} columns.")
-    kept = np.union1d(filled, [n for n, name in enumerate(header) if name]).astype(int)
+    kept = np.union1d(filled, [n for n, each in enumerate(header) if each]).astype(int)
     frame = frame.iloc[:, kept].set_axis([header[n] for n in kept], axis=1).reset_index(drop=True)
     first = frame.iloc[:, 0]
     if stylo:
@@ -137,29 +144,11 @@ def _delimited(data: bytes, path: Path) -> pd.DataFrame:
     return frame
 
 
-def _split_header(text: str, separators: str) -> tuple[list[str], str, str]:
-    """The names, the rest, and the separator. Titles and empty rows above the names are passed."""
-    lines = re.split(r"\r*\n|\r", text, maxsplit=20)
-
-    def cells(separator: str, most: int | None = None) -> list[list[str]]:
-        return [next(csv.reader([line[:most]], delimiter=separator), []) for line in lines[:20]]
-
-    # The separator is the one that the most lines agree on. By a wrong one, a whole line is one
-    # cell, which may be longer than the reader allows; so only the lines' starts are tried.
-    filled = {s: [sum(map(bool, row)) for row in cells(s, 10_000)] for s in separators}
-    separator = max(separators, key=lambda s: (sum(n > 1 for n in filled[s]), filled[s][0]))
-    rows = cells(separator)
-    counts = [sum(map(bool, row)) for row in rows]
-    first = next((n for n, count in enumerate(counts) if count >= max(max(counts) - 1, 2)), 0)
-    header = [name.strip() if name.strip() and ":" not in name else name for name in rows[first]]
-    while header and not header[-1]:
-        header.pop()
-    return header, "\n".join(lines[first + 1 :]), separator
-
-
 def escaped(cells: pd.Series) -> pd.Series:
+    """The cells, with an apostrophe before each that a spreadsheet would run."""
     return cells.mask(cells.str.match(FORMULA), "'" + cells)
 
 
 def unescaped(cells: pd.Series) -> pd.Series:
+    """The cells as they were before `escaped`."""
     return cells.mask(cells.str.match("'" + FORMULA), cells.str[1:])

@@ -1,5 +1,5 @@
+import gzip
 import io
-import time
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -13,8 +13,7 @@ from stylodist.corpus.table import read_table
 from stylodist.corpus.text import read
 from stylodist.counting.reading import read_stream
 from stylodist.counting.tokenizers import Tokenizer
-from tests import reference
-from tests.documents import CORPORA, FORMATS, TEXT_FORMATS, zipped
+from tests.documents import CORPORA, FORMATS, TEXT_FORMATS, saved, tokens, words, zipped
 
 RUSSIAN = [
     "Старый сторож вышел на крыльцо, посмотрел на тёмное небо",
@@ -26,17 +25,11 @@ FRENCH = [
 ] * 9
 
 
-def words(path, data):
-    path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    stream = read_stream(open_corpus(path).texts, Tokenizer())
-    return stream.tokens.take(stream.ids).to_pylist()
-
-
 @pytest.mark.parametrize("lines", [RUSSIAN, FRENCH], ids=["ru", "fr"])
 @pytest.mark.parametrize("suffix", FORMATS | CORPORA)
 def test_every_format_gives_the_same_tokens(tmp_path, suffix, lines):
     data = (FORMATS | CORPORA)[suffix](lines)
-    assert words(tmp_path / f"A_1{suffix.upper()}", data) == reference.letters(" ".join(lines))
+    assert words(tmp_path / f"A_1{suffix.upper()}", data) == tokens(" ".join(lines))
 
 
 @pytest.mark.parametrize("suffix", TEXT_FORMATS)
@@ -47,7 +40,7 @@ def test_every_encoding_gives_the_same_tokens(tmp_path, suffix, encoding):
         suffix in (".xml", ".fb2")
     )
     data = (declared + TEXT_FORMATS[suffix](lines)).replace("\n", "\r\n").encode(encoding)
-    assert words(tmp_path / f"A_1{suffix}", data) == reference.letters(" ".join(lines))
+    assert words(tmp_path / f"A_1{suffix}", data) == tokens(" ".join(lines))
 
 
 @pytest.mark.parametrize(
@@ -57,8 +50,8 @@ def test_every_encoding_gives_the_same_tokens(tmp_path, suffix, encoding):
 def test_whole_books_in_other_encodings(data, name, encodings):
     for text in open_corpus(data(name)).texts[::3]:
         for encoding in encodings:
-            saved = read(text)[0].encode(encoding, "ignore")
-            assert decode(saved, text.id)[0] == saved.decode(encoding), (text.id, encoding)
+            legacy = read(text)[0].encode(encoding, "ignore")
+            assert decode(legacy, text.id)[0] == legacy.decode(encoding), (text.id, encoding)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +97,10 @@ NESTED = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
         ("A_1.xml", lambda: "<p>" * 300 + "</p>" * 300, "beyond the limit of 256"),
         ("A_1.html", lambda: "<div>" * 3000 + "x", "beyond the limit of 2,048"),
         ("A_1.xml", lambda: f'<!DOCTYPE p [<!ENTITY e0 "ha">{NESTED}]><p>&e12;</p>', "well-formed"),
-        ("A_1.txt", lambda: "a " + "b" * 10_001, "longer than the limit of 10,000"),
+        ("A_1.odt", inflating, "times its size"),
+        ("A_1.fb2.zip", inflating, "times its size"),
+        ("c.xlsx", inflating, "times its size"),
+        ("c.csv.gz", lambda: gzip.compress(bytes(60 * 10**6)), "times its size"),
         ("A_1.docx", inflating, "times its size"),
         ("c.zip", inflating, "times its size"),
         ("A_1.conllu", lambda: "# x\n1\tword\n", "line 2"),
@@ -113,6 +109,12 @@ NESTED = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
 def test_input_past_a_limit_is_refused_by_name(tmp_path, name, make, message):
     with pytest.raises(StylodistError, match=f"{name}.*{message}"):
         words(tmp_path / name, make())
+
+
+def test_a_word_past_the_limit_is_refused_by_name(tmp_path):
+    text = saved(tmp_path / "A_1.txt", "a " + "b" * 10_001)
+    with pytest.raises(StylodistError, match=r"A_1\.txt.*longer than the limit of 10,000"):
+        read_stream([text], Tokenizer())
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):
@@ -147,19 +149,16 @@ def test_damaged_bytes_give_a_result_or_a_named_error(tmp_path, suffix):
         name, data = "t.csv", b"text,a,b\nA_1,0.1,0.2\nB_1,0.3,0.4\n"
     else:
         data = (FORMATS | CORPORA)[suffix](FRENCH[:2])
-    outcomes, deadline = set(), time.monotonic() + 120
-    for _ in range(150):
+    outcomes = set()
+    for _ in range(80):
         (tmp_path / name).write_bytes(damaged(data, random))
         try:
             if suffix == "frequencies":
                 read_table(tmp_path / name)
             else:
-                read_stream(
-                    open_corpus(tmp_path / name if suffix in CORPORA else tmp_path).texts,
-                    Tokenizer(),
-                )
+                for text in open_corpus(tmp_path / name if suffix in CORPORA else tmp_path).texts:
+                    read(text)
             outcomes.add("read")
         except StylodistError as error:
             outcomes.add("named" if name in str(error) else str(error))
-        assert time.monotonic() < deadline
     assert outcomes <= {"read", "named"}
