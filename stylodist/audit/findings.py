@@ -15,6 +15,7 @@ _KINDS = {  # Within an effect, in this order. Any other kind is moderate, and c
         "no-verdict",
         "editions",
         "unreadable",
+        "unspaced-script",
         "similar-authors",
         "questioned-copy",
         "optimistic",

@@ -1,4 +1,4 @@
-"""Typography and spelling that follow the author, and so would be taken for style."""
+"""Typography that follows the author, and so would be taken for style."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from stylodist.audit.findings import Finding
+from stylodist.audit.findings import Detail, Finding
 from stylodist.corpus.text import Text
 from stylodist.counting.marks import STYLES
 from stylodist.errors import listing
 
-CHANCE, GAP = 0.01, 0.1  # At most this p by χ², and at least this gap between two authors' shares.
+CHANCE = 0.01  # At most this p by χ².
+GAP = 0.1  # At least this gap between two authors' shares.
+ELISIONS = 4  # Ancient Greek elides constantly; so few such endings are numerals or abbreviations.
 _MARKS = "This shows only with --punctuation, printed features or ready tokens. Then"
 _EFFECTS = {
     "ё": "By default ё is counted as е, but it shows that the authors come from different"
@@ -26,13 +28,13 @@ _EFFECTS = {
 
 
 def edition_marks(texts: Sequence[Text], marks: np.ndarray) -> Iterator[Finding]:
-    """Each text votes for the style that it uses most."""
-    authors, start = np.array([text.author for text in texts], object), 0
+    """The marks whose style goes with the author. Each text votes for the one it uses most."""
+    authors = np.array([text.author for text in texts], object)
+    start = 0
     for what, styles in STYLES.items():
         scores = marks[:, start : start + len(styles)] * [style.weight for style in styles]
         start += len(styles)
-        # Ancient Greek elides constantly; a few such endings are numerals or abbreviations.
-        voting = (scores.max(axis=1) > (4 if what == "elision" else 0)) & (authors != "")
+        voting = (scores.max(axis=1) > (ELISIONS if what == "elision" else 0)) & (authors != "")
         names, who = np.unique(authors[voting].astype(str), return_inverse=True)
         votes = np.zeros((len(names), len(styles)), np.int64)
         np.add.at(votes, (who, scores[voting].argmax(axis=1)), 1)
@@ -43,7 +45,16 @@ def edition_marks(texts: Sequence[Text], marks: np.ndarray) -> Iterator[Finding]
             effect = _EFFECTS.get(
                 what, f"{_MARKS} the edition passes for style: use one kind throughout."
             )
-            yield Finding("typography", f"The texts differ in {what}. {_users(table)} {effect}")
+            usual = scores.argmax(axis=1)
+            yield Finding(
+                "typography",
+                f"The texts differ in {what}. {_users(table)} {effect}",
+                [
+                    Detail(texts[t].id, f"{what}: {styles[usual[t]].name}")
+                    for t in voting.nonzero()[0]
+                ],
+                "moderate" if what == "elision" else "",
+            )
 
 
 def _follows_author(votes: np.ndarray) -> bool:
@@ -60,7 +71,8 @@ def _follows_author(votes: np.ndarray) -> bool:
 
 
 def _associated(votes: np.ndarray) -> bool:
-    sizes, overall = votes.sum(axis=1, keepdims=True), votes.sum(axis=0) / votes.sum()
+    sizes = votes.sum(axis=1, keepdims=True)
+    overall = votes.sum(axis=0) / votes.sum()
     chi = ((votes - sizes * overall) ** 2 / (sizes * overall)).sum()
     chance = chdtrc((len(votes) - 1) * (len(overall) - 1), chi)
     return bool(chance < CHANCE and np.ptp(votes / sizes, axis=0).max() >= GAP)
@@ -68,7 +80,8 @@ def _associated(votes: np.ndarray) -> bool:
 
 def _users(table: pd.DataFrame) -> str:
     """For each style, the authors who use it more than others do."""
-    totals, parts = table.sum(axis=1), []
+    totals = table.sum(axis=1)
+    parts = []
     for style, votes in table.items():
         shares = (votes / totals).sort_values(ascending=False, kind="stable")
         keen = shares.index[(shares >= votes.sum() / totals.sum()) & (shares > 0)]

@@ -95,6 +95,13 @@ class ReadingSettings(LabelledSettings):
             )
         return self
 
+    def unused(self) -> dict[str, str]:
+        unused = super().unused()
+        if self.preset or self.tokenizer != "letters":
+            reason = "this tokenizer counts texts as they stand"
+            return unused | {"boilerplate": reason, "spelling": reason}
+        return unused
+
 
 class ParserSettings(CorpusSettings):
     model: ParserName | None = path_field(
@@ -118,3 +125,8 @@ class FamilySettings(ReadingSettings, ParserSettings):
 class CountingSettings(FamilySettings):
     features: Families = Field("words", description=f"what to count, joined by +: {FAMILIES}")
     overlap: float = Field(0.5, ge=0, lt=1, description="the share of a fragment in the next one")
+
+    def unused(self) -> dict[str, str]:
+        if any(family.needs in ("tags", "trees") for family in parse_families(self.features)):
+            return super().unused()
+        return super().unused() | {"model": "none of the features needs a parser"}

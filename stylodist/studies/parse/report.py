@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stylodist.report.findings import notes_of
 from stylodist.report.numbers import counted, percent
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out
@@ -15,7 +16,10 @@ SHOWN = 15
 
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
-    texts, headlines, lead, sections = tables["texts"], [], [], []
+    texts = tables["texts"]
+    headlines = []
+    lead = []
+    sections = []
     if (verse := tables.get("verse")) is not None:
         metres = verse.metre.value_counts()
         headlines.append(
@@ -27,7 +31,8 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         )
         forms = verse.astype({"feet": "str"}).fillna("–").value_counts(["metre", "feet"])
         rows = [(metre, feet, f"{count:,}") for (metre, feet), count in forms.head(SHOWN).items()]
-        table, legend = Table(("Metre", "Feet", "Poems"), rows), "verse.csv has each poem."
+        table = Table(("Metre", "Feet", "Poems"), rows)
+        legend = "verse.csv has each poem."
         counts = verse.stanza.value_counts().head(SHOWN)
         sections += [
             Section("Metres", legend, table),
@@ -68,7 +73,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         lead=lead,
         table=table,
         legend=legend,
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=sections,
     )
 

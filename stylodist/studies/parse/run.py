@@ -14,6 +14,7 @@ from stylodist.corpus.table import escaped
 from stylodist.corpus.text import Corpus, Text
 from stylodist.counting.parsing.conllu import SCHEMA, write_conllu
 from stylodist.counting.parsing.finding import Parser, find_parser
+from stylodist.counting.parsing.parsers import PIECE
 from stylodist.engine.annotating import parse_texts, scan_texts
 from stylodist.engine.session import Session
 from stylodist.studies.job import Outcome
@@ -23,6 +24,10 @@ from stylodist.studies.plan import Plan
 from stylodist.studies.tables import findings_table
 
 BYTES_A_SECOND = {"trees": 7e4, "tags": 2e5}
+PARSER_MEMORY = 5e8  # A loaded model, in each task.
+# For each byte of text, measured on Russian prose.
+MEMORY_A_BYTE = 15
+DISK_A_BYTE = 10
 
 
 class Inputs(NamedTuple):
@@ -38,25 +43,22 @@ def open_inputs(settings: ParseSettings) -> Inputs:
     return Inputs(corpus, find_parser(settings.model) if settings.model else None)
 
 
-def run(session: Session, settings: ParseSettings, inputs: Inputs) -> Outcome | Plan:
-    texts, ids = inputs.corpus.texts, [text.id for text in inputs.corpus.texts]
+def run(session: Session, settings: ParseSettings, inputs: Inputs) -> Outcome:
+    texts = inputs.corpus.texts
+    ids = [text.id for text in texts]
+    _plan(session, settings, texts).approve(session)
     tables = {
         "texts": pd.DataFrame({"text": ids, "author": [text.author for text in texts]}),
         "findings": findings_table(list(skipped_files(inputs.corpus.skipped))),
     }
-    if settings.dry_run:
-        size = sum(text.size for text in texts)
-        seconds, threads = size / BYTES_A_SECOND[settings.stages], session.threads
-        return Plan(
-            {0: len(texts)}, 1 + size // 30_000, 5e8, 15 * size, 10 * size, seconds, threads
-        )
     if settings.verse:
         forms = pd.DataFrame(scan_texts(session, texts))
         forms["feet"] = pd.to_numeric(forms.feet, errors="coerce").round().astype("Int64")
         tables["verse"] = tables["texts"][["text"]].join(forms)
         if not inputs.parser:
             return Outcome(settings, tables)
-    trees, printed = settings.stages == "trees", settings.typography == "printed"
+    trees = settings.stages == "trees"
+    printed = settings.typography == "printed"
     parses, new = parse_texts(session, texts, inputs.parser, trees, printed)
 
     names = _file_names(ids)
@@ -78,9 +80,27 @@ def run(session: Session, settings: ParseSettings, inputs: Inputs) -> Outcome | 
     return Outcome(settings, tables, {"words": partial(_batches, ids, parses)}, files=files)
 
 
+def _plan(session: Session, settings: ParseSettings, texts: Sequence[Text]) -> Plan:
+    size = sum(text.size for text in texts)
+    return Plan(
+        fragments={0: len(texts)},
+        tasks=1 + size // PIECE,
+        task_memory=PARSER_MEMORY,
+        result_memory=MEMORY_A_BYTE * size,
+        disk=DISK_A_BYTE * size,
+        core_seconds=size / BYTES_A_SECOND[settings.stages],
+        threads=session.threads,
+        remedy="Parse the corpus in parts: each text's parse is cached.",
+    )
+
+
 def _file_names(ids: Sequence[str]) -> list[str]:
-    """A table's ids may hold anything, and some systems do not tell capitals apart."""
-    names, taken = [], set()
+    """A safe, distinct name for each text.
+
+    A table's ids may hold anything, and some systems do not tell capitals apart.
+    """
+    names = []
+    taken = set()
     for number, name in enumerate(ids):
         name = re.sub(r"[^\w,.'() -]|^\W", "_", name)[:60].strip()
         while name.casefold() in taken:
