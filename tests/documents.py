@@ -124,7 +124,7 @@ def rtf(lines):
 
 
 def pdf(pages, picture=False):
-    """Each page is a list of lines, or of (line, points from the top)."""
+    """Each page is a list of lines, or of (line, points from the top). ~ marks a head as such."""
     placed = [
         [line if isinstance(line, tuple) else (line, 100 + 14 * n) for n, line in enumerate(page)]
         for page in pages
@@ -152,8 +152,8 @@ def pdf(pages, picture=False):
     ]
     for page in placed:
         shown = "".join(
-            f"BT /F 9 Tf 50 {842 - depth} Td"
-            f" <{line.translate(codes).encode('latin-1').hex()}> Tj ET\n"
+            f"/{'Artifact' if line.startswith('~') else 'P'} BMC BT /F 9 Tf 50 {842 - depth} Td"
+            f" <{line.translate(codes).encode('latin-1').hex()}> Tj ET EMC\n"
             for line, depth in page
         )
         resources = "/Resources<</Font<</F 3 0 R>>/XObject<</P 5 0 R>>>>"

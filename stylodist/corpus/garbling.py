@@ -12,10 +12,12 @@ _FEW_LOSSES = 3  # So few are a blemish, however short the text.
 # Legacy encodings form UTF-8 by chance: a few characters at a time, and far fewer than they break.
 _UTF8_WORDS = re.compile(r"(?:[\u0370-\u06ff]{3,20}[ ,.]{1,3}){4}")
 _UTF8_PER_STRAY = 2
+_UTF8_PER_STRAY_IF_STATED = 20  # The user's word yields only to a plain case.
 
 # UTF-8's first bytes for Latin, Greek, Cyrillic, Hebrew, Arabic and marks, as cp1252 shows them.
 _SECOND_BYTE = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_MOJIBAKE = {lead: re.compile(lead + _SECOND_BYTE) for lead in "ÂÃÄÅÎÐ×Øâà"}
+_MOJIBAKE = {lead: re.compile(lead + _SECOND_BYTE) for lead in "ÂÃÄÅÎÐ×Ø"}
+_MOJIBAKE |= {lead: re.compile(lead + 2 * _SECOND_BYTE) for lead in "âà"}
 _MOJIBAKE["‚"] = re.compile("‚Ä")  # Quotation marks, as Excel on a Mac shows them.
 _MOJIBAKE["√"] = re.compile("√[©®†§∂º°≥]")  # Accented letters, likewise.
 _MOJIBAKE["Ђ"] = re.compile("Ђ(?<=[вС]Ђ)")  # Marks and Cyrillic, as cp1251 shows them.
@@ -26,7 +28,7 @@ _SAMPLE = 2000  # Characters enough to see what script a text is in.
 def check_decoded(data: bytes, content: str, encoding: str, name: str, stated: bool) -> None:
     """Refuse a file that the encoding does not fit, such as UTF-8 with a stray byte."""
     if not encoding.lower().startswith("utf") and not data.isascii():
-        _check_not_utf8(data, name)
+        _check_not_utf8(data, name, _UTF8_PER_STRAY_IF_STATED if stated else _UTF8_PER_STRAY)
     elif stated and content.count(_LOST) > _losses_allowed(content) + data.count(_LOST.encode()):
         raise StylodistError(
             f"{name} is not in {encoding}: {content.count(_LOST):,} of its bytes cannot be read"
@@ -77,11 +79,11 @@ def _losses_allowed(content: str) -> int:
     return _FEW_LOSSES + len(content) // _CHARACTERS_PER_LOSS
 
 
-def _check_not_utf8(data: bytes, name: str) -> None:
+def _check_not_utf8(data: bytes, name: str, per_stray: int) -> None:
     as_utf8 = data.decode("utf-8", "replace")
     strays = as_utf8.count(_LOST) - data.count(_LOST.encode())
     sound = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - strays
-    if strays and sound and (sound >= _UTF8_PER_STRAY * strays or _UTF8_WORDS.search(as_utf8)):
+    if strays and sound and (sound >= per_stray * strays or _UTF8_WORDS.search(as_utf8)):
         line = as_utf8.count("\n", 0, as_utf8.index(_LOST)) + 1
         raise StylodistError(
             f"{name} is damaged UTF-8: it has bytes of another encoding ({strays:,}, the first in"

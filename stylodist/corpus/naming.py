@@ -25,6 +25,7 @@ _SORT = re.compile(
     r"(?:[ _-]?(?:set|corpus|texts?|data))?[ _-]?\d*",
     re.I,
 )
+_KNOWN = re.compile("known|primary|reference|train|candidate|undisputed", re.I)
 # Words that start a title or count items, and so are nobody's name.
 _COMMON_WORD = re.compile(
     r"(?:the|an?|der|die|das|l[ae]s?|il|el|on|of|my|chapter|chap|ch|part|vol(?:ume)?|book|act|scene"
@@ -67,15 +68,15 @@ def read_names(ids: Sequence[str]) -> Naming:
         if not sorting:
             break
         paths = [path.partition("/")[2] if _folder(path) in sorting else path for path in paths]
-    loose = [path for path in paths if "/" not in path]
-    splits, name_doubt = _split_names(loose)
-    by_name = dict(zip(loose, splits, strict=True))
-    labels = []
-    for text_id, path in zip(ids, paths, strict=True):
-        author, work = by_name.get(path) or author_and_work(path)
-        folder = text_id.removesuffix(path).rstrip("/")
-        labels.append(Label(author, work if author else text_id, folder, path in by_name))
-    return Naming(_with_works_apart(labels), doubt or name_doubt)
+    labels, name_doubt = _by_rule(paths)
+    placed = [
+        label._replace(
+            work=label.work if label.author else text_id,
+            folder=text_id.removesuffix(path).rstrip("/"),
+        )
+        for text_id, path, label in zip(ids, paths, labels, strict=True)
+    ]
+    return Naming(_with_works_apart(placed), doubt or name_doubt)
 
 
 def is_nobody(name: str) -> bool:
@@ -92,6 +93,10 @@ def _split(name: str, separator: str) -> tuple[str, str]:
 
 def _folder(path: str) -> str:
     return path.partition("/")[0] if "/" in path else ""
+
+
+def _is_proper(folder: str) -> bool:
+    return folder[0].isupper() and not re.search(r"\d", folder)
 
 
 def _most(flags: Iterable[object], share: float = 0.5) -> bool:
@@ -121,23 +126,66 @@ def _sorting_folders(paths: list[str]) -> tuple[set[str], str]:
     if not folders:
         return set(), ""
     sorts = {folder for folder in folders if _SORT.fullmatch(folder)}
-    if 2 * len(sorts) >= len(folders):
-        inner = _inner_labels([path for path in nested if _folder(path) in sorts])
-        # With no authors within them, folders such as comedy and tragedy are the classes.
-        if len(folders) == 1 or _most(not is_nobody(label.author) for label in inner):
-            return sorts, ""
+    # With no authors within them, folders such as comedy and tragedy are the classes.
+    if 2 * len(sorts) >= len(folders) and (len(folders) == 1 or _hold_authors(sorts, nested)):
+        return sorts, ""
     inner = _inner_labels(nested)
-    names = {label.author for label in inner if not is_nobody(label.author)}
+    names = {label.author for label in inner if _is_somebody(label)}
     if len(names) < 2 or not _most((label.author in names for label in inner), _NEARLY_ALL):
         return set(), ""
     if len(folders) == 1:  # It holds all the rest, unless other authors stand beside it.
         beside = any(author_and_work(path)[0] for path in paths if "/" not in path)
+        (folder,) = folders
+        if not beside and _is_proper(folder) and len(names) == len(inner) and inner[0].guessed:
+            # Dickens/Bleak_House and Dickens/Hard_Times; or Victorians/Eliot_Romola and so on.
+            doubt = _doubt(nested[0], folder, "{author}/{work}", inner[0].author, "{author}_{work}")
+            return set(), doubt
         return set() if beside else folders, ""
     return _folders_or_names(nested, inner)
 
 
+def _by_rule(paths: list[str]) -> Naming:
+    """By each path's first folder, or else by its name."""
+    loose = [path for path in paths if "/" not in path]
+    splits, doubt = _split_names(loose)
+    by_name = dict(zip(loose, splits, strict=True))
+    labels = [
+        Label(*(by_name.get(path) or author_and_work(path)), guessed=path in by_name)
+        for path in paths
+    ]
+    return Naming(labels, doubt)
+
+
 def _inner_labels(paths: list[str]) -> list[Label]:
-    return read_names([path.partition("/")[2] for path in paths]).labels
+    """The labels that the paths would have without their top folders."""
+    passed = set(map(_folder, paths))
+    while passed := passed - {""}:
+        paths = [path.partition("/")[2] if _folder(path) in passed else path for path in paths]
+        folders = set(map(_folder, paths))
+        passed = {each for each in folders if _HOLDER.fullmatch(each) or _SORT.fullmatch(each)}
+        if len(folders) == 1:
+            passed = folders
+    return _by_rule(paths).labels
+
+
+def _hold_authors(folders: set[str], paths: list[str]) -> bool:
+    """Whether most of their files name an author, or most of those in the folder of known texts."""
+    within = [path for path in paths if _folder(path) in folders]
+    named = defaultdict(list)
+    for path, label in zip(within, _inner_labels(within), strict=True):
+        named[_folder(path)].append(label.author if _is_somebody(label) else "")
+    if _most(author for authors in named.values() for author in authors):
+        return True
+    return any(
+        _KNOWN.match(folder) and all(authors) and len(set(authors)) > 1
+        for folder, authors in named.items()
+    )
+
+
+def _is_somebody(label: Label) -> bool:
+    """A folder may also be named by an author's number, as long as that is no year."""
+    numbered = not label.guessed and label.author.isdigit() and len(label.author) != len("1900")
+    return numbered or not is_nobody(label.author)
 
 
 def _folders_or_names(paths: list[str], inner: list[Label]) -> tuple[set[str], str]:
@@ -150,9 +198,7 @@ def _folders_or_names(paths: list[str], inner: list[Label]) -> tuple[set[str], s
     sizes = Counter(names)
     crossing = _most(len(homes[name]) > 1 for name in names)
     numbered = _most(_NUMBERED.search(label.work) for label in inner)
-    proper_folders = _most(
-        folder[0].isupper() and not re.search(r"\d", folder) for folder in folders
-    )
+    proper_folders = _most(map(_is_proper, folders))
     proper_names = _most(name[:1].isupper() for name in names)
     if crossing:
         if proper_folders and not proper_names:

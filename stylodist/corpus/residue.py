@@ -36,6 +36,7 @@ _EDITORS_BRACKET = re.compile(
     r"(?:[:.](?:[^\[\]]|\[[^\[\]]{0,200}\]){0,5000})?\]"
 )
 _ESCAPED_BREAK = re.compile(r"\\n(?:\\[nr]|[A-Z\"“ ])")
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _MILESTONE = re.compile(r"<?xmilestone\b(?: ?/?>)?")
 
 
@@ -49,6 +50,8 @@ def without_residue(content: str) -> str:
         content = _without_forum_tags(content)
     if "\\" in content and "\n" not in content.strip() and _ESCAPED_BREAK.search(content):
         content = re.sub(r"(?:\\r)?\\n", "\n", content).replace("\\t", "\t")
+    if "\x1b" in content:
+        content = _TERMINAL_COLOUR.sub("", content)
     if "xmilestone" in content:
         content = _MILESTONE.sub(division_mark("", 1), content)
     return content

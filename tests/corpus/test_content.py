@@ -128,6 +128,8 @@ P4 = (
             "won<g ref='char:EOLhyphen'/>\n<pb/>der be-<fw>x</fw>\n<lb break='no'/>fore",
             "wonder before",
         ),
+        ("<said><label>X.</label>a <name><reg>x</reg>b</name></said>", "a b"),
+        ("<w>a</w> plain word<pc>.</pc>", "a plain word"),
         ("<cit><quote>a</quote><bibl>Hom. Il.</bibl></cit>", "a"),
         ("<p xml:id='a'>a</p><p xml:id='a'>b</p>", "a b"),
         (P4.format("&own; &aelig;t &omacr;s &lgr;"), "mine æt ōs λ"),
@@ -253,6 +255,11 @@ def test_a_printed_books_heads_numbers_and_hyphens(tmp_path):
     plain = " ".join(line for body in bodies for line in body)
     expected = plain.replace("well- ", "well-").replace("o- ", "o-").replace("- ", "")
     assert words(tmp_path / "A_1.pdf", pdf(pages)) == tokens(expected)
+
+
+def test_a_single_pages_marked_head_and_hyphens_within_lines(tmp_path):
+    page = [("~Ann Lee, a letter", 50), "the pre- and post-war exa‐", "mination"]
+    assert words(tmp_path / "A_1.pdf", pdf([page])) == tokens("the pre and post war examination")
 
 
 @pytest.mark.parametrize("pages", [[[]], [["Scanned by a library"]] * 3])

@@ -46,6 +46,9 @@ def test_misread_labels(data, folder, expected):
         ("comedy/Ann_x comedy/Bob_y tragedy/Ann_z", "Ann Bob Ann"),
         ("comedy/x comedy/y tragedy/z", "comedy comedy tragedy"),
         ("v1/Ann_Mill v1/Bob_Hat v2/Ann_Road v2/Bob_Door", "Ann Bob Ann Bob"),
+        ("train/17/a train/18/b test/17/c", "17 18 17"),
+        ("a/b/c/d/e/f/g/h/i/j/k/l/m/n/Ann_x a/b/c/d/e/f/g/h/i/j/k/l/m/n/Bob_y", "Ann Bob"),
+        ("known/Ann_a known/Bob_b unknown/x unknown/y unknown/z", "Ann Bob - - -"),
         ("Ann/One Ann/Two", "Ann Ann"),
         ("Ann/novels/x Ann/poems/y Bob/novels/z Bob/poems/w", "Ann Ann Bob Bob"),
         ("Ann/Bleak_House Ann/Hard_Times Bob/Jane_Eyre Bob/Agnes_Grey", "Ann Ann Bob Bob"),
@@ -60,7 +63,8 @@ def test_misread_labels(data, folder, expected):
 )
 def test_the_evident_reading(names, expected):
     naming = read_names(names.split())
-    assert ([label.author for label in naming.labels], naming.doubt) == (expected.split(), "")
+    assert [label.author or "-" for label in naming.labels] == expected.split()
+    assert not naming.doubt
 
 
 def test_a_dash_with_spaces():
@@ -72,6 +76,7 @@ def test_a_dash_with_spaces():
     ("names", "first", "second"),
     [
         ("Spring/Ann_a|Spring/Bob_b|Winter/Ann_c|Winter/Bob_d", "Spring", "Ann"),
+        ("Dickens/Bleak_House|Dickens/Hard_Times", "Dickens", "Bleak"),
         ("x1/ann/a|x1/bob/b|x2/ann/c|x2/bob/d", "x1", "ann"),
         ("1850_Ann_a|1851_Ann_b|1852_Bob_c|1853_Bob_d", "1850", "Ann"),
         ("Door - Ann|Hat - Ann|Mill - Bob|Road - Bob", "Door", "Ann"),

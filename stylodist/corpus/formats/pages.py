@@ -21,6 +21,7 @@ _END_NUMBER = re.compile(r"^\W*([0-9]{1,5})\b|\b([0-9]{1,5})\W*$")
 _BREAK = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐\u00ad¬])\n(?=([^\W\d_]+))")
 _COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]+)[-‐](?=([^\W\d_]+))")
 _SHORTEST_PART = 3  # Shorter halves are syllables as often as words: be-side, in-deed.
+_SEVERAL = 3
 
 
 class Line(NamedTuple):
@@ -124,6 +125,8 @@ def _unhyphenated(text: str) -> str:
     unbroken = " ".join(piece for piece in unbroken.split() if "\0" not in piece)
     words = set(WORD.findall(unbroken))
     compounds = set(_COMPOUND.findall(unbroken))
+    prefixes = {head for head, _ in compounds if len(head) > _SHORTEST_PART}  # As self and half.
+    endings = Counter(word[-size:] for word in words for size in (3, 4, 5) if len(word) > size + 2)
     whole = sum(head + tail in words for head, tail in breaks)
     # Word processors break lines only at the hyphens that were typed, unless told otherwise.
     typed = sum(pair in compounds or set(pair) <= words for pair in breaks)
@@ -135,8 +138,11 @@ def _unhyphenated(text: str) -> str:
         if found[2] in "\u00ad¬" or (head + tail in words and (head, tail) not in compounds):
             return found[1]
         both_words = {head, tail} <= words and min(len(head), len(tail)) >= _SHORTEST_PART
+        # Unless the second is also an ending of several words, as less is.
+        both_words = both_words and endings[tail] < _SEVERAL
         new_name = found[3][0].isupper() and not found[1].isupper()
-        compound = (head, tail) in compounds or both_words or new_name or not hyphenates
+        known = (head, tail) in compounds or head in prefixes
+        compound = known or both_words or new_name or not hyphenates
         return found[1] + found[2] if compound else found[1]
 
     return _BREAK.sub(mend, text)

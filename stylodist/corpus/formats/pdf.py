@@ -1,5 +1,6 @@
 """PDF files that hold text. A scan that holds only pictures of its pages is refused."""
 
+import ctypes
 import re
 import unicodedata
 import zlib
@@ -13,7 +14,10 @@ from stylodist.corpus.reading import Reading
 from stylodist.errors import StylodistError
 
 _PDFIUM = Lock()  # The library may be used by only one thread at a time.
-_LINE = re.compile(r"[^\r\n\x02\ufffe]*[\x02\ufffe]|[^\r\n]+")  # Either stands for a last hyphen.
+_LAST_HYPHEN = re.compile("[\x02\ufffe]")  # PDFium's marks for a hyphen at the end of a line.
+# After a hyphen PDFium may go on with the next line, so each such place ends a piece too.
+_PIECE = re.compile(r"[^\r\n]+?(?:[\x02\ufffe]|(?<=\w)[-‐\u00ad](?= \w)|(?![^\r\n]))")
+_MOST_ARTIFACTS = 8  # Lines. With more on a page, a careless program has marked the text itself.
 _STREAM = re.compile(rb"stream\r?\n(?=[\x08-\x78])")
 _CHUNK = 2**16
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
@@ -73,17 +77,42 @@ def _fills(page: Any, picture: Any) -> bool:
 
 
 def _lines(text_page: Any, page_height: float) -> list[Line]:
+    """The page's lines, but for those that the file itself marks as no part of its text."""
     from pypdfium2 import raw
 
-    lines = []
-    for line in _LINE.finditer(text_page.get_text_range()):
-        if text := line[0].strip():
-            first = line.start() + len(line[0]) - len(line[0].lstrip())
-            character = max(raw.FPDFText_GetCharIndexFromTextIndex(text_page, first), 0)
-            _, bottom, _, top = text_page.get_charbox(character, loose=True)
-            text = text.replace("\x02", "-").replace("\ufffe", "-")
-            lines.append(Line(text, page_height - bottom, abs(top - bottom)))
-    return lines
+    lines: list[Line] = []
+    artifacts = set()
+    for piece in _PIECE.finditer(text_page.get_text_range()):
+        if not (text := piece[0].strip()):
+            continue
+        first = piece.start() + len(piece[0]) - len(piece[0].lstrip())
+        character = max(raw.FPDFText_GetCharIndexFromTextIndex(text_page, first), 0)
+        _, bottom, _, top = text_page.get_charbox(character, loose=True)
+        line = Line(_LAST_HYPHEN.sub("-", text), page_height - bottom, abs(top - bottom))
+        if lines and piece[0][0] == " " and abs(line.depth - lines[-1].depth) < line.height / 2:
+            lines[-1] = lines[-1]._replace(text=f"{lines[-1].text} {line.text}")  # "pre- and post-"
+        else:
+            if _is_artifact(text_page, character):
+                artifacts.add(len(lines))
+            lines.append(line)
+    if len(artifacts) > _MOST_ARTIFACTS:
+        return lines
+    return [line for number, line in enumerate(lines) if number not in artifacts]
+
+
+def _is_artifact(text_page: Any, character: int) -> bool:
+    """Word and other programs mark a page's head and foot so."""
+    from pypdfium2 import raw
+
+    drawn = raw.FPDFText_GetTextObject(text_page, character)
+    name = (ctypes.c_ushort * 16)()
+    length = ctypes.c_ulong()
+    for number in range(raw.FPDFPageObj_CountMarks(drawn)):
+        mark = raw.FPDFPageObj_GetMark(drawn, number)
+        raw.FPDFPageObjMark_GetName(mark, name, ctypes.sizeof(name), length)
+        if bytes(name)[: length.value] == "Artifact\0".encode("utf-16-le"):
+            return True
+    return False
 
 
 def _check_streams(data: bytes, name: str) -> None:

@@ -29,7 +29,7 @@ _EDITORIAL = names(
     " metamark surplus index formula binaryobject header idg figure"
 )
 _EDITORIAL_DIVISIONS = names(
-    "title titlepage halftitle toc contents tableofcontents castlist dramatispersonae characters"
+    "title titlepage halftitle toc contents tableofcontents castlist dramatispersonae"
     " imprint colophon imprimatur errata index advertisement publishersadvertisement notes"
     " footnotes endnotes apparatus commentary bibliography frontispiece editorial liminal"
 )
@@ -107,11 +107,15 @@ def _is_editorial(element: Any, name: str) -> bool:
         return True
     if name in _DIVISIONS:
         return _kind(element) in _EDITORIAL_DIVISIONS
+    if name not in ("bibl", "reg", "ref", "label") or (parent := element.getparent()) is None:
+        return False
     if name == "bibl":  # The source that an editor found for a quotation.
-        return tag(element.getparent()) == "cit" or element.get("n") is not None
-    if name in ("ref", "label"):
-        return _kind(element) in ("noteanchor", "note", "footnote", "speaker")
-    return False
+        return tag(parent) == "cit" or element.get("n") is not None
+    if name == "reg":  # A gazetteer's form, beside the name as written.
+        beside = len(parent) > 1 or (parent.text or element.tail or "").strip()
+        return tag(parent).endswith("name") and bool(beside)
+    speaker = name == "label" and tag(parent) in ("said", "sp")
+    return speaker or _kind(element) in ("noteanchor", "note", "footnote", "speaker")
 
 
 def _kind(element: Any) -> str:

@@ -34,7 +34,7 @@ def restore_spacing(root: Any) -> None:
     forms = ["".join(token.itertext()) for token in tokens]
     spaces_are_tokens = any(form.isspace() for form in forms)
     for token in tokens:
-        if token.tail and "\n" in token.tail:
+        if token.tail and token.tail.isspace():
             token.tail = _LAYOUT.sub("" if spaces_are_tokens else " ", token.tail)
     pairs = list(pairwise(zip(tokens, forms, strict=True)))
     spaced = sum(
@@ -43,6 +43,8 @@ def restore_spacing(root: Any) -> None:
     )
     keeps_spaces = 2 * spaced > len(pairs)
     for (token, form), (after, following) in pairs:
+        if (token.tail or "").strip():  # Only some of the words are marked.
+            continue
         touching = not token.tail and token.getnext() is after
         as_written = touching and form == form.rstrip() and following == following.lstrip()
         if (keeps_spaces and as_written) or _join(token, form.strip(), after, following.strip()):

@@ -30,7 +30,7 @@ _PAGE_NUMBERS = names("pagenum pageno pagenumber pagebreak pb wspagenum linenum 
 _PUBLISHERS = names(
     "toc tableofcontents landmarks loi pagelist titlepage halftitlepage copyrightpage colophon"
     " imprint footnote footnotes fnanchor transnote tnote sidenote navigation banner contentinfo"
-    " mweditsection reference references wsnoexport sronly"
+    " mweditsection references wsnoexport sronly"
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _HEADINGS = names("h1 h2 h3 h4 h5 h6")
@@ -107,6 +107,12 @@ def _is_furniture(element: Any, name: str, kinds: set[str]) -> bool:
         return True
     if name != "body" and _HIDDEN.search(element.get("style", "")):
         return True
+    if name == "sup":
+        return "reference" in kinds  # MediaWiki's mark of a note.
+    if name == "header":
+        inner = {tag(each) for each in element.iter()}
+        if inner & _HEADINGS and "a" not in inner:
+            return False  # A chapter's title. A site's would link to its home.
     if name in ("header", "footer", "aside") and "pgboilerplate" not in kinds:
         # Within an article they hold its title, or a letter's close.
         return not any(tag(parent) in _ARTICLES for parent in element.iterancestors())
