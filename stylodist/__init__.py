@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         load,
         parse,
         run,
+        segment,
         sweep,
         verify,
     )
@@ -58,6 +59,7 @@ __all__ = [
     "load",
     "parse",
     "run",
+    "segment",
     "sweep",
     "verify",
 ]

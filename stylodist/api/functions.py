@@ -69,6 +69,12 @@ def attribute(corpus: Any, disputed: Any, **settings: Any) -> Result:
     return execute(KINDS["attribute"], {"corpus": corpus, "disputed": disputed, **settings})
 
 
+@_takes("segment")
+def segment(text: Any, candidates: Any = None, **settings: Any) -> Result:
+    """Find who wrote which part of a text, or where its style changes."""
+    return execute(KINDS["segment"], {"text": text, "candidates": candidates, **settings})
+
+
 @_takes("explore")
 def explore(corpus: Any, **settings: Any) -> Result:
     """Draw a corpus as trees, a network and maps."""

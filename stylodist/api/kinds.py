@@ -20,6 +20,7 @@ from stylodist.studies.features.settings import FeaturesSettings
 from stylodist.studies.inspect.settings import InspectSettings
 from stylodist.studies.job import Settings
 from stylodist.studies.parse.settings import ParseSettings
+from stylodist.studies.segment.settings import SegmentSettings
 from stylodist.studies.sweep.settings import SweepSettings
 from stylodist.studies.verify.settings import VerifySettings
 
@@ -110,6 +111,11 @@ KINDS = {
             AttributeSettings,
             uses_gpu=True,
             many_figures=True,
+        ),
+        Kind(
+            "segment",
+            "find who wrote which part of a text, or where its style changes",
+            SegmentSettings,
         ),
         Kind(
             "explore",

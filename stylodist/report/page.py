@@ -22,6 +22,16 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """Part of a user's text, tinted."""
+
+    heading: str
+    note: str
+    text: str
+    colour: str  # As #rrggbb.
+
+
+@dataclass(frozen=True)
 class Section:
     heading: str
     text: str
@@ -29,6 +39,7 @@ class Section:
     figure: str | None = None  # Its file's name.
     draw: Callable[[], "Figure"] | None = None
     shaded: Sequence[tuple[str, float]] = ()  # Words, each with a shade from −1 to 1.
+    passages: Sequence[Passage] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +55,7 @@ class Report:
     findings_first: bool = False  # Whether they are what the report is for.
     formats: Sequence[str] = ("svg",)  # Of the figures' files.
     command: str = ""  # What to run next.
+    leading_sections: int = 0  # How many of the sections come before the table.
 
     def drawings(self) -> dict[str, Callable[[], "Figure"]]:
         return {s.figure: s.draw for s in self.sections if s.figure and s.draw}

@@ -19,11 +19,9 @@ BLOCK = 250  # In words. The constants here are stated for blocks of this length
 MOST_FEATURES = 500  # In all. Rarer ones follow the subject more than the hand.
 MOST_PER_FAMILY = 300
 LAG = 2  # Blocks this far apart show the noise: they share a hand, but seldom a sentence.
-CHANCE_SQUARES = 1.0
-SEAM_SQUARES = 0.3
+SEAM_SQUARES = 0.25  # What each seam after the first must add to the sum of squares.
 SEAM_PENALTY = 6.0  # In log odds, on the discriminant's path.
 REFINEMENTS = 3
-MOST_SPLITS = 8
 
 
 class Split(NamedTuple):
@@ -32,7 +30,11 @@ class Split(NamedTuple):
     blocks: np.ndarray  # Their numbers in the text.
     side: np.ndarray  # A flag for each of them.
     log_odds: np.ndarray  # For each, that it is on the flagged side.
-    size: float  # Of the difference, comparable between texts of different lengths.
+    size: float
+    """The sum of squares beyond chance, over the root of the groups' harmonic size.
+
+    One author's largest split then has about the same size in a play as in a long novel.
+    """
 
 
 def whitened(counts: Sequence[Counts]) -> np.ndarray:
@@ -55,7 +57,7 @@ def whitened(counts: Sequence[Counts]) -> np.ndarray:
     return np.asarray(blocks / np.sqrt((_noise(blocks) ** 2).mean()))
 
 
-def splits_of(blocks: np.ndarray, length: int, most: int = MOST_SPLITS) -> list[Split]:
+def splits_of(blocks: np.ndarray, length: int, most: int) -> list[Split]:
     """Up to `most` splits of whitened blocks of `length` words, in the order of their making."""
     made: list[Split] = []
     waiting: list[Split] = []
@@ -89,7 +91,7 @@ def _split(text: np.ndarray, group: np.ndarray, length: int) -> Split | None:
     ]
     side = sides[int(np.argmax(squares))]
     harmonic_blocks = side.sum() * (~side).mean() * length / BLOCK
-    size = max(max(squares) - CHANCE_SQUARES, 0) / np.sqrt(harmonic_blocks)
+    size = max(max(squares) - 1, 0) / np.sqrt(harmonic_blocks)
     return Split(group, side, discriminant.log_odds(side), float(size))
 
 

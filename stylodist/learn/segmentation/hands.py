@@ -26,6 +26,7 @@ LEVEL_RANGE = (0.5, 1.4)  # Within it, the thresholds follow the root of the tex
 LEAST_SHIFT = 0.43  # Of the difference between two people. A smaller shift counts against a seam.
 STRETCH_COST = 2.0  # Times the log of the places where a stretch could lie, as in Schwarz's BIC.
 LEAST_EVIDENCE = 6.0  # The log likelihood ratio that a second hand needs.
+DIVISION_PULL = 150.0  # On a seam's profile. It draws a seam to a division some 300 words away.
 DEFAULT_PENALTY = 300.0  # For a change of hand, in words of a typical lead.
 
 
@@ -43,7 +44,7 @@ def divide(
     if searched and second_hand_evidence(scores, words, path, scale, searched) < LEAST_EVIDENCE:
         whole = np.average(scores, axis=0, weights=words)
         return np.repeat(_names(whole[None], NAMING_SCORE), len(words))
-    return _centre_seams(scores, words, path)
+    return _centre_seams(scores, cells, path)
 
 
 def propose(scores: np.ndarray, cells: Cells, penalty: float) -> np.ndarray:
@@ -107,14 +108,15 @@ def _names(means: np.ndarray, least: float) -> np.ndarray:
     return np.where(leads >= least, means.argmax(axis=1), NOBODY)
 
 
-def _centre_seams(scores: np.ndarray, words: np.ndarray, path: np.ndarray) -> np.ndarray:
-    """The path with each seam at its profile's peak.
+def _centre_seams(scores: np.ndarray, cells: Cells, path: np.ndarray) -> np.ndarray:
+    """The path with each seam at its profile's peak, or at a division near it.
 
     Viterbi's seam lies where the scores cross, which takes words from the less distinctive hand.
     """
     bounds = stretch_bounds(path)
     hands = path[bounds[:-1]]
     for seam in range(1, len(hands)):
-        profile = seam_profile(scores, words, bounds[seam - 1 : seam + 2])
-        bounds[seam] = bounds[seam - 1] + 1 + profile[1:-1].argmax()
+        inside = slice(bounds[seam - 1] + 1, bounds[seam + 1])
+        profile = seam_profile(scores, cells.words, bounds[seam - 1 : seam + 2])[1:-1]
+        bounds[seam] = inside.start + (profile - DIVISION_PULL * cells.seam_costs[inside]).argmax()
     return np.repeat(hands, np.diff(bounds))

@@ -1,0 +1,1 @@
+"""`segment`: who wrote which part of a text."""
