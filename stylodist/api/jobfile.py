@@ -109,7 +109,8 @@ def _from_here(stored: StoredJob, key: str) -> Any:
 
 def _recorded_input(stored: StoredJob, key: str) -> str:
     given = stored.settings[key]
-    give = f"--{key.replace('_', '-')} ({key}= in Python)"
+    option = "corpus" if key == "input" else key.replace("_", "-")  # `run` takes either.
+    give = f"--{option} ({key}= in Python)"
     if given == IN_MEMORY:
         raise StylodistError(f"the {key} of this job was given in Python. Give it with {give}.")
     former = stored.record.get("places", {}).get(given)

@@ -47,3 +47,11 @@ def test_credentials_are_never_shown_or_saved():
     ) as error:
         stylodist.sweep("nosuch://ann:secret@example.org/x")
     assert "secret" not in str(error.value)
+
+
+def test_a_job_file_at_a_url_may_look_in_the_folder_above(url):
+    job = b'kind = "features"\ncorpus = "../corpus"\nout = "./x/../../out"\nmfw = 5'
+    fsspec.filesystem("memory").pipe_file(f"{url}/jobs/job.toml", job)
+    assert stylodist.run(f"{url}/jobs/job.toml").shape == (9, 5)
+    assert b'corpus = "../corpus"' in fsspec.filesystem("memory").cat_file(f"{url}/out/job.toml")
+    assert stylodist.run(f"{url}/out").shape == (9, 5)

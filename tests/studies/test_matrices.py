@@ -293,3 +293,16 @@ def test_english_novels_come_close_to_everts_figures(data, measure, evert):
     for mfw, expected in zip([100, 1000, 5000], evert, strict=True):
         nearest = stylodist.distances(table, measure=measure, mfw=mfw).nearest
         assert abs((nearest.author == nearest.nearest_author).sum() - expected) <= 2
+
+
+def test_a_copy_in_the_second_input_is_named_and_not_matched_with_its_original(corpus):
+    other = {"copy": (corpus / "Bob_1.txt").read_text()[200:], "new": invented(seed=4)["Ann_0"]}
+    found = stylodist.distances(corpus, other, mfw=60)
+    matrix = found.compute()
+    assert matrix["copy"].idxmin() == "Bob_1"
+    assert list(found.nearest.nearest) == [
+        matrix["copy"].drop("Bob_1").idxmin(),
+        matrix["new"].idxmin(),
+    ]
+    assert found.copies.to_numpy().tolist() == [["copy", "Bob_1"]]
+    assert "shares text with the first: copy" in found.report.headline
