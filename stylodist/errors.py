@@ -49,6 +49,11 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     return separator.join(names[:most]) + rest
 
 
+def counted(count: int, noun: str) -> str:
+    """A number with its noun, as in "1 text" and "1,200 texts"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def reason(error: OSError) -> str:
     """Why a file could not be used. Remote stores often give only the kind of error."""
     return error.strerror or type(error).__name__

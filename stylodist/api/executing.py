@@ -231,11 +231,13 @@ def _warn_of_changed_inputs(origin: Origin | None, hashes: Mapping[str, str]) ->
 
 def _warn_of_changed_counts(origin: Origin, result: Result) -> None:
     if origin.counts and origin.counts != result.record["counts"]:
-        first = origin.stored.record.get("versions", {}).get("stylodist", "")
+        first = str(origin.stored.record.get("versions", {}).get("stylodist", ""))
+        remedy = "Compare texts.csv and wordlist.csv."
+        if first.startswith(("0.1.", "0.2.")) and result.settings.get("tokenizer") == "letters":
+            remedy = "To count as it did, give --tokenizer letters-0.2."
         warnings.warn(
             f"the files are the same, but their counts differ from those that stylodist {first}"
-            " made when this job was first run, so the results may differ too. Compare texts.csv"
-            " and wordlist.csv, and see the changelog.",
+            f" made when this job was first run, so the results may differ too. {remedy}",
             stacklevel=4,
         )
 

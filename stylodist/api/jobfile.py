@@ -102,8 +102,6 @@ def _from_here(stored: StoredJob, key: str) -> Any:
     if not isinstance(given, str) or given == IN_MEMORY:
         return given
     place = places.resolved(stored.path.parent, given)
-    if given.startswith("~"):
-        return str(locate(place))
     return given if _may_be_name(key, given) and not locate(place).exists() else place
 
 

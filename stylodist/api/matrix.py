@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ class Matrix(Result):
     lazy: LazyMatrix
     filled: bool = False
     """Whether `tables` has those that come from the matrix itself, such as `nearest`."""
+
+    _computed: ClassVar[bool] = False
 
     @cached_property
     def array(self) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 import pyarrow as pa
@@ -45,6 +45,8 @@ class Result:
     """The files and folders that the job read. Saving never replaces them."""
     stored: StoredFolder | None = None
     """For the result of another release: the folder with the report and figures that it drew."""
+
+    _computed: ClassVar[bool] = True  # Whether its work is done before it is written.
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         if name in vars(self).get("tables", ()):
@@ -86,7 +88,7 @@ class Result:
     def publish(self, reservation: Reservation, helpers: Sequence[Render] = ()) -> None:
         """Save it in a folder that is already reserved."""
         try:
-            reservation.publish(partial(self._write, reservation.folder, helpers))
+            reservation.publish(partial(self._write, reservation.folder, helpers), self._computed)
         except KeptElsewhereError as error:
             self.folder = error.folder
             raise

@@ -16,7 +16,7 @@ from stylodist.studies.job import Settings
 EVERYDAY = "everyday options"
 FURTHER = "further options"
 # The headings in --help for the settings that commands share. The first that has a setting wins.
-SHARED = {
+SHARED: dict[str, type[Settings]] = {
     "running and saving": Settings,
     "reading the texts": ReadingSettings,
     "choosing the features": FamilySettings,

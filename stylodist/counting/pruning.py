@@ -139,9 +139,10 @@ def _merged_range(
 
 
 def _hashes_of(names: pa.Array) -> np.ndarray:
-    _, offsets, letters = names.cast(pa.large_string()).buffers()
+    names = names.cast(pa.large_string())
+    _, offsets, letters = names.buffers()
     ends = np.frombuffer(offsets, np.int64)[names.offset : names.offset + len(names) + 1]
-    return _hash_strings(np.frombuffer(letters or b"", np.uint8), ends)
+    return _hash_strings(np.frombuffer(b"" if letters is None else letters, np.uint8), ends)
 
 
 @kernel

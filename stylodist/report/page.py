@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from stylodist.report.findings import terminal_notes
+
 if TYPE_CHECKING:
     from stylodist.report.style import Figure
 
 WIDTH = 96  # Of a line of text, in characters.
-FEW_FINDINGS = 6  # As many as fit under a summary on one screen.
-MOST_FINDINGS = 40  # Where they are what the report is for.
 
 
 @dataclass(frozen=True)
@@ -77,23 +77,19 @@ def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str,
 def as_text(report: Report) -> str:
     """The report's opening, table and first findings, for a terminal."""
     table = report.table
-    most_findings = MOST_FINDINGS if report.findings_first else FEW_FINDINGS
     rows = [[_printable(cell) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         ("> " if number == table.marked else "  ") + "  ".join(map(str.ljust, row, widths)).rstrip()
         for number, row in enumerate(rows, -1)
     ]
-    notes = [f"Note: {finding}" for finding in report.findings[:most_findings]]
-    if more := len(report.findings[most_findings:]):
-        notes.append(f"The report has {more:,} more notes.")
     parts = [
         _wrap(report.subject),
         _wrap(" ".join([report.headline, *report.lead[:1]])),
         "\n".join(lines),
         _wrap(report.legend),
         f"Next:\n  {_printable(report.command)}" if report.command else "",
-        "\n".join(_wrap(note, "  ") for note in notes),
+        "\n".join(_wrap(note, "  ") for note in terminal_notes(report.findings)),
     ]
     return "\n\n".join(filter(None, parts))
 

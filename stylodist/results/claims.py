@@ -18,6 +18,13 @@ NAMED_FILES = 4  # In a message.
 class OccupiedError(StylodistError):
     """The folder holds something that the job may not replace."""
 
+    def __init__(self, cause: str, remedy: str = "Choose another folder.") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return ". ".join(self.args)
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -34,7 +41,7 @@ def check_place(folder: Path) -> None:
     check_bucket(folder)
     nearest = next((path for path in (folder, *folder.parents) if path.exists()), None)
     if nearest and not nearest.is_dir():
-        raise OccupiedError(f"cannot put the results in {public(folder)}: {nearest} is a file.")
+        raise OccupiedError(f"cannot put the results in {public(folder)}: {nearest} is a file")
     if nearest and not is_url(folder) and not os.access(nearest, os.W_OK | os.X_OK):
         raise StylodistError(f"cannot put the results in {folder}: {nearest} is read-only.")
 
@@ -50,10 +57,8 @@ def displaced_by(claim: Claim, folder: Path, outputs: Iterable[str]) -> dict[str
     jobs, earlier = _earlier_results(folder)
     others = sorted(set(_in_the_way(folder, outputs)) - earlier.keys())
     if read := _inputs_among(folder, earlier, others, claim.inputs):
-        raise OccupiedError(
-            f"the results would replace {public(folder / read)}, which this job reads."
-            " Choose another folder for them."
-        )
+        victim = public(folder / read)
+        raise OccupiedError(f"the results would replace {victim}, which this job reads")
     if not claim.overwrite:
         if jobs and claim.job not in jobs:
             raise _needs_overwrite(folder, "the results of another job, or of other texts")
@@ -63,7 +68,7 @@ def displaced_by(claim: Claim, folder: Path, outputs: Iterable[str]) -> dict[str
             raise _needs_overwrite(folder, what)
     for name in others:
         if files.is_real_folder(folder / name) and not name.endswith(".zarr"):
-            raise OccupiedError(f"{public(folder / name)} is a folder, where a file must go.")
+            raise OccupiedError(f"{public(folder / name)} is a folder, where a file must go")
     return earlier | {name: fingerprint(folder / name) for name in others}
 
 
@@ -75,8 +80,8 @@ def fingerprint(path: Path) -> str:
 
 def _needs_overwrite(folder: Path, what: str) -> OccupiedError:
     return OccupiedError(
-        f"{public(folder)} holds {what}. Choose another folder, or add --overwrite"
-        " (overwrite=True in Python)."
+        f"{public(folder)} holds {what}",
+        "Choose another folder, or add --overwrite (overwrite=True in Python).",
     )
 
 
@@ -113,13 +118,13 @@ def _inputs_among(
     if not earlier and not others:
         return None
     read = {identity for path in inputs for identity in _identities(path)}
-    # In a corpus that holds the result folder, earlier results are not texts. Other files may be.
-    within_corpus = any(read & _identities(path) for path in (folder, *folder.parents))
+    # In a corpus's own folder, earlier results are not read. Any other file may be.
+    is_corpus = bool(read & _identities(folder))
     for name in [*others, *earlier]:
         own_paths = [name, *map(str, PurePosixPath(name).parents[:-1])]
         if any(read & _identities(folder / path) for path in own_paths):
             return name
-        if within_corpus and name in others:
+        if is_corpus and name in others:
             return name
     return None
 

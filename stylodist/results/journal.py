@@ -58,7 +58,7 @@ class Journal:
             path = self.folder / name
             known = (pending.get(name), self.new.get(name))
             if files.present(path) and not path.is_dir() and fingerprint(path) not in known:
-                raise OccupiedError(f"{public(path)} was saved while results were being moved.")
+                raise OccupiedError(f"{public(path)} was saved while results were being moved")
 
     def roll_forward(self) -> None:
         if not self._cleared:
@@ -72,7 +72,7 @@ class Journal:
             if files.present(self.stage / NEW / name):
                 files.move(self.stage / NEW / name, self.folder / name)
             elif not files.present(self.folder / name):
-                raise OccupiedError(f"{name} was deleted while results were being moved.")
+                raise OccupiedError(f"{name} was deleted while results were being moved")
         self._remove_empty_folders(self.displaced)
 
     def roll_back(self) -> None:

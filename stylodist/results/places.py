@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path, PurePath, PureWindowsPath
 
+from stylodist.errors import StylodistError
 from stylodist.locations import is_url, locate, public
 
 # A moved corpus is looked for this many folders above the results, by this many parts of its path.
@@ -45,7 +46,9 @@ def abbreviated(place: str) -> str:
 
 def resolved(folder: Path, given: str) -> str:
     """Where a path leads from the job file in `folder`."""
-    if is_url(given) or given.startswith("~") or PurePath(given).is_absolute() or not given.strip():
+    if given.startswith("~"):
+        return os.path.expanduser(given)  # noqa: PTH111 (Path's raises for an unknown user.)
+    if is_place(given) or not given.strip():
         return given
     parts = PurePath(os.path.normpath(given)).parts if is_url(folder) else [given]
     for part in parts:
@@ -60,13 +63,23 @@ def found_again(folder: Path, given: str, former: str | None) -> str | None:
     the same name near the results.
     """
     for place in (resolved(folder, given), former):
-        if place and locate(place).exists():
+        if isinstance(place, str) and _exists(place):
             return place
     for path in _nearby(folder, given):
-        if path.exists():
+        if _exists(str(path)):
             warnings.warn(f"{given} is not there, so {public(path)} is used.", stacklevel=2)
             return str(path)
     return None
+
+
+def _exists(place: str) -> bool:
+    """Another computer's path may be closed to this user, or no path at all here."""
+    try:
+        return locate(place).exists()
+    except (OSError, StylodistError):
+        if is_url(place):  # Then the cause is worth knowing: a missing package, or credentials.
+            raise
+        return False
 
 
 def _nearby(folder: Path, given: str) -> Iterator[Path]:

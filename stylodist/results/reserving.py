@@ -5,7 +5,6 @@ with reserve(folder, claim) as reservation:
     reservation.publish(write)
 """
 
-import shutil
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -37,6 +36,7 @@ class Reservation:
         self.folder = workspace.folder
         self.workspace = workspace
         self.claim = claim
+        self._diverted_by: Exception | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -44,23 +44,35 @@ class Reservation:
     def __exit__(self, *failure: object) -> None:
         self.workspace.release()
 
-    def publish(self, write: Writer) -> None:
+    def publish(self, write: Writer, can_repeat: bool = False) -> None:
         """Draft the results and move them into the folder.
 
         If they cannot go there, the folder stays as it was, and `KeptElsewhereError` says where
-        they are.
+        they are. With `can_repeat`, a draft that its disk refuses is written again in the cache.
         """
         try:
-            if not self.workspace.is_held():
-                self._reserve_again()
-            self.workspace.start_draft(key(self.claim.job))
-            written = write(self.workspace.draft)
-            _check_whole(self.workspace.draft, written)
+            try:
+                if not self.workspace.is_held():
+                    self._reserve_again()
+                written = self._draft(write)
+            except OSError as error:
+                if not can_repeat or is_url(self.folder):
+                    raise
+                self._divert(error)
+                written = self._draft(write)
         except OSError as error:
             message = f"cannot write the results to {public(self.folder)}: {error}."
             raise StylodistError(message) from None
         with ThreadPoolExecutor(1) as pool:  # Ctrl-C reaches only the main thread.
             pool.submit(self._move_in, written).result()
+
+    def _draft(self, write: Writer) -> Mapping[str, str]:
+        draft = self.workspace.draft
+        self.workspace.start_draft(key(self.claim.job))
+        written = write(draft)
+        if lost := {NAME, *written} - set(files.names_in(draft)):
+            raise StylodistError(f"{min(lost)} was deleted from {draft} while the job wrote there.")
+        return written
 
     def _reserve_again(self) -> None:
         """The workspace was deleted while the job ran, and another job may have the folder now."""
@@ -69,16 +81,23 @@ class Reservation:
         try:
             self.workspace.acquire()
             _recover(self.workspace)
-        except (OSError, StylodistError):
-            self.workspace.release(tidy=False)
-            self.workspace = Workspace(private_folder("drafts") / uuid4().hex)
-            self.workspace.acquire()
+        except (OSError, StylodistError) as error:
+            self._divert(error)
+
+    def _divert(self, cause: Exception) -> None:
+        """Give up the folder, and draft in the cache."""
+        self._diverted_by = cause
+        self.workspace.release()
+        self.workspace = Workspace(private_folder("drafts") / uuid4().hex)
+        self.workspace.acquire()
 
     def _move_in(self, written: Mapping[str, str]) -> None:
         workspace = self.workspace
         journal = None
         try:
-            if workspace.folder != self.folder or not workspace.is_held():
+            if self._diverted_by:
+                raise self._diverted_by
+            if not workspace.is_held():
                 raise FolderInUseError("the folder was removed or taken while this job ran.")
             if not is_url(self.folder) and not files.present(self.folder):
                 workspace.draft.rename(self.folder)
@@ -166,20 +185,14 @@ def _recover(workspace: Workspace) -> None:
     workspace.tidy(keep_array=False)
 
 
-def _check_whole(draft: Path, written: Mapping[str, str]) -> None:
-    if lost := {NAME, *written} - set(files.names_in(draft)):
-        raise StylodistError(f"{min(lost)} was deleted from {draft} while the job wrote there.")
-
-
 def _roll_back(
     workspace: Workspace, folder: Path, journal: Journal | None, error: Exception
 ) -> StylodistError:
     """Put the old results back and the new ones in a safe place. Returns the error to raise."""
-    cause = str(error).rstrip(".").partition(". Choose another")[0]
+    cause = error.cause if isinstance(error, OccupiedError) else str(error).rstrip(".")
+    failed = f"the results could not be put in {public(folder)}: {cause}."
     if isinstance(error, PermissionError):
-        cause += ". Is the file open in another program?"
-    failed = f"the results could not be put in {public(folder)}: {cause}"
-    failed += "" if failed.endswith("?") else "."
+        failed += " Is the file open in another program?"
     try:
         if journal:
             journal.roll_back()
@@ -194,6 +207,8 @@ def _roll_back(
     kept = _keep(finished, folder)
     if journal:
         journal.end()
+    with suppress(OSError):
+        files.remove(workspace.draft)  # If it was copied, its array is not one to resume.
     return KeptElsewhereError(f"{failed} They are kept, whole, in {kept}.", kept)
 
 
@@ -209,13 +224,23 @@ def _keep(finished: Path, folder: Path) -> Path:
             if path != folder and not files.present(path) and not Workspace(path).home.exists()
         )
         with suppress(OSError):
-            if is_url(finished):
-                files.copy(finished, target)
-            else:
-                shutil.move(finished, target)
+            _move_or_copy(finished, target)
             return target
     # Nothing else can be written, but the workspace's own folder could.
     return finished.rename(finished.parent.with_name(f"stylodist-kept-{uuid4().hex[:8]}"))
+
+
+def _move_or_copy(finished: Path, target: Path) -> None:
+    if not is_url(finished):
+        with suppress(OSError):  # It may be on another disk.
+            finished.rename(target)
+            return
+    target.mkdir()
+    try:
+        files.copy(finished, target)
+    except OSError:
+        files.remove(target)
+        raise
 
 
 def _numbered(stem: Path) -> Iterator[Path]:

@@ -83,13 +83,13 @@ class Workspace:
         for path in left:
             files.remove(path)
 
-    def release(self, tidy: bool = True) -> None:
+    def release(self) -> None:
         """Give it up. Only an open journal, or an array that can be resumed, is left behind."""
         try:
             if self._lease:
                 self._lease.release()
             with suppress(OSError):
-                if tidy and self.is_held() and not self.has_journal():
+                if self.is_held() and not self.has_journal():
                     self.tidy(keep_array=self.unfinished_job() is not None)
                     if self._lease:
                         files.remove(self.stage)

@@ -36,4 +36,4 @@ TEXTS = Schema(
     more_columns=True,
 )
 WORDLIST = Schema({"word": "str", "count": "int64", "texts": "int64"})
-FINDINGS = Schema({"kind": "str", "message": "str"}, more_columns=True)
+FINDINGS = Schema({"kind": "str", "message": "str", "effect": "str"}, more_columns=True)

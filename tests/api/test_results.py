@@ -1,5 +1,6 @@
 import csv
 import inspect
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -40,8 +41,9 @@ def test_a_result_opens_whole_and_its_job_repeats(tmp_path):
         for name in [*first.tables, "neighbours"]:
             pd.testing.assert_frame_equal(getattr(other, name), getattr(first, name), obj=name)
     for path in (tmp_path / "out").glob("*.csv"):
-        cells = [cell for row in csv.reader(path.read_text().splitlines()) for cell in row]
-        assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+        cells = [cell for row in csv.reader(path.read_text("utf-8").splitlines()) for cell in row]
+        words = [cell for cell in cells if not re.fullmatch(r"-[\d.e-]+", cell)]
+        assert not [word for word in words if word.startswith(("=", "+", "-", "@"))]
 
 
 def test_a_job_file_holds_nothing_about_where_it_ran(corpus, tmp_path):

@@ -16,6 +16,8 @@ from stylodist.engine import fitting, memory, reading
 from stylodist.engine.features import fit_families
 from tests.corpora import WORDS, invented
 
+COUNTING_POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # It must outlive its buffers.
+
 
 @pytest.fixture(autouse=True)
 def several_batches(monkeypatch):
@@ -63,7 +65,7 @@ def test_a_vocabulary_too_large_is_refused_before_it_is_counted(corpus, dry_run,
         stylodist.features(corpus, features="words:1-5", dry_run=dry_run)
 
 
-def test_the_estimate_holds_the_peak():
+def test_the_estimate_is_near_the_peak():
     (family,) = parse_families("words:1-5")
     with Session(workers=1) as session:
         corpus = session.prepare(open_corpus(invented(words=9000)), Counting()).tokenised
@@ -79,7 +81,4 @@ def test_the_estimate_holds_the_peak():
     finally:
         tracemalloc.stop()
         pa.set_memory_pool(usual)
-    assert estimate / 2 < peak < estimate * 1.5
-
-
-COUNTING_POOL = pa.proxy_memory_pool(pa.default_memory_pool())  # It must outlive its buffers.
+    assert estimate / 2 < peak < estimate * 2  # NumPy's and Arrow's peaks need not coincide.

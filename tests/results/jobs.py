@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 
+from stylodist.corpus.decoding import decode
 from stylodist.errors import StylodistError
 from stylodist.results import files
 from stylodist.results.claims import Claim
@@ -16,7 +17,8 @@ if sys.platform == "win32":
     PROCESSES = multiprocessing.get_context("spawn")
 else:  # Its children start in milliseconds, with everything imported.
     PROCESSES = multiprocessing.get_context("forkserver")
-    PROCESSES.set_forkserver_preload(["stylodist.results.reserving", "tomli_w"])
+    PROCESSES.set_forkserver_preload([__name__])
+decode(b"kind", NAME)  # Whatever it loads at its first use, the children inherit.
 
 
 def results_of(job):
@@ -73,6 +75,15 @@ def die():
 
 def publish_until_killed(folder, job, step):
     at_step(step, die)
+    publish(folder, job)
+
+
+def publish_until_moving(folder, job, name):
+    def hook(event, arguments):
+        if event == "os.rename" and os.fspath(arguments[1]) == str(folder / name):
+            die()
+
+    sys.addaudithook(hook)
     publish(folder, job)
 
 

@@ -35,11 +35,9 @@ def leftovers(folder):
 
 def killed_while_moving(folder):
     """Leaves a folder whose old results have gone, and whose new ones have partly come."""
-    for step in count():
-        shutil.rmtree(folder, ignore_errors=True)
-        assert is_killed(jobs.publish_until_killed, with_old_results(folder), "new", step)
-        if (folder / "new.csv").exists():
-            return folder
+    assert is_killed(jobs.publish_until_moving, with_old_results(folder), "new", "table.csv")
+    assert (folder / "new.csv").exists()
+    return folder
 
 
 @pytest.mark.parametrize("existing", [False, True])
@@ -196,6 +194,21 @@ def test_a_file_that_cannot_be_moved_at_any_step_rolls_everything_back(tmp_path,
     assert step > 12
 
 
+def test_finished_work_is_kept_when_its_disk_is_full(tmp_path):
+    def write(draft):
+        if draft.is_relative_to(tmp_path):
+            raise OSError(28, "No space left on device")
+        return writer("new")(draft)
+
+    with (
+        reserve(tmp_path / "out", Claim("new")) as reservation,
+        pytest.raises(KeptElsewhereError, match="No space left") as error,
+    ):
+        reservation.publish(write, can_repeat=True)
+    assert visible(error.value.folder) == results_of("new")
+    assert not leftovers(tmp_path)
+
+
 def test_a_draft_that_has_lost_a_file_is_not_published(tmp_path):
     def write(draft):
         written = writer("new")(draft)
@@ -294,7 +307,9 @@ def test_a_file_is_written_whole_or_left_alone(tmp_path, remote, monkeypatch):
     path = (locate(f"memory://{uuid4().hex}") if remote else tmp_path) / "models" / "a.npz"
     files.write_whole(path, b"first")
 
-    def half(self, data, write=type(path).write_bytes):
+    write = type(path).write_bytes
+
+    def half(self, data):
         write(self, data[:2])
         raise OSError(28, "No space left on device")
 

@@ -18,7 +18,7 @@ class Copies(NamedTuple):
         if len(self.pairs):
             names = (f"{text} with {work}" for text, work in self.pairs.itertuples(index=False))
             yield Finding(
-                "shared-text",
+                "questioned-copy",
                 f"The two inputs share text: {listing(names)}. A copy is near its original whoever"
                 " wrote it, so these works are left out of each such text's nearest. Their"
                 " distances are still in the matrix.",

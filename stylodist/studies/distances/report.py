@@ -9,6 +9,7 @@ from matplotlib.patches import Patch
 
 from stylodist.errors import listing
 from stylodist.report.grid import labelled_grid
+from stylodist.report.findings import notes_of
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
@@ -53,7 +54,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
             [(row.text, row.nearest, f"{row.distance:.4g}") for row in shown],
         ),
         legend=f"{legend}. nearest.csv has all.",
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=sections,
     )
 

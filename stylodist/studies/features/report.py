@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
+from stylodist.report.findings import notes_of
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure
 
@@ -37,7 +38,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
             ],
         ),
         legend="The most frequent features, and the number of texts that hold each.",
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=[
             Section(
                 "How widely the features are used",

@@ -44,21 +44,26 @@ class Source:
 
 def open_source(given: Any, settings: ReadingSettings) -> Corpus | Table:
     """A table holds texts if it has a corpus's columns, and otherwise frequencies."""
-    if isinstance(given, pd.DataFrame):
-        if not _holds_texts(lambda: sheets.tidy(sheets.sample_of(given), "", sheets.COLUMNS[:1])):
-            return table_of(given, "the table")
-    elif hasattr(given, "columns"):
+    if hasattr(given, "large_tables") and hasattr(given, "columns"):  # The result of `features`.
         return table_of(given.compute(), "the table")
-    elif not isinstance(given, Mapping) and _is_frequency_file(given):
-        return read_table(given)
+    if settings.text_column is None:
+        if isinstance(given, pd.DataFrame):
+            if not _holds_texts(
+                lambda: sheets.tidy(sheets.sample_of(given), "", sheets.COLUMNS[:1])
+            ):
+                return table_of(given, "the table")
+        elif not isinstance(given, Mapping) and _is_frequency_file(given, settings.encoding):
+            return read_table(given, settings.encoding)
     return corpus_of(settings, given, need_authors=False)
 
 
-def _is_frequency_file(path: Path) -> bool:
+def _is_frequency_file(path: Path, encoding: str | None) -> bool:
     if not is_sheet(path) or ".jsonl" in path.suffixes:
         return is_stylo_table(path)
     return not _holds_texts(
-        lambda: sheets.read_sheet(read_bytes(path), public(path), sheets.COLUMNS[:1], sample=True)
+        lambda: sheets.read_sheet(
+            read_bytes(path), public(path), sheets.COLUMNS[:1], sample=True, encoding=encoding
+        )
     )
 
 
