@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.patches import Patch
 
 from stylodist.errors import listing
-from stylodist.report.grid import labelled_grid
 from stylodist.report.findings import notes_of
+from stylodist.report.grid import labelled_grid
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
