@@ -1,37 +1,62 @@
 """Rows as points in a plane."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse.linalg import eigsh
 
+MOST_DENSE_ROWS = 300  # With more, Lanczos finds two eigenvectors faster than LAPACK finds all.
+CONSTANT = 1e-12  # A column whose sd is below this share of its size varies only by rounding.
+
+
+class Components(NamedTuple):
+    """The first two principal components."""
+
+    coordinates: np.ndarray  # Rows × 2.
+    loadings: np.ndarray  # Features × 2, each column of unit length.
+    shares: np.ndarray  # Of the variance.
+
 
 def classical_mds(distances: np.ndarray) -> np.ndarray:
-    products = -0.5 * distances**2
-    products -= products.mean(axis=0)
-    products -= products.mean(axis=1)[:, None]
-    values, vectors = _two_largest(products)
+    """Rows × 2 coordinates whose distances are nearest to these (Torgerson 1952)."""
+    return points_of_products(-0.5 * distances**2)
+
+
+def points_of_products(products: np.ndarray) -> np.ndarray:
+    """Classical MDS of rows with these inner products."""
+    centred = products - products.mean(axis=0, dtype=np.float64)
+    centred -= centred.mean(axis=1, keepdims=True)
+    values, vectors = _two_largest(centred)
     return np.asarray(vectors * np.sqrt(values))
 
 
-def principal_components(table: np.ndarray, scaled: bool) -> tuple[np.ndarray, ...]:
-    """Coordinates, loadings of unit length, and the share of the variance, for two components."""
-    x = table - table.mean(axis=0)
+def principal_components(table: np.ndarray, scaled: bool) -> Components:
+    """PCA of the columns' correlations if `scaled`, and otherwise of their covariances.
+
+    It equals scikit-learn's, whose import would take longer than all of a small job's work.
+    """
+    centred = table - table.mean(axis=0)
     if scaled:
-        spread = x.std(axis=0, ddof=1)
-        x /= np.where(spread > 1e-12 * abs(table).max(axis=0), spread, np.inf)
-    if len(x) < x.shape[1]:
-        values, vectors = _two_largest(x @ x.T)
-        loadings = x.T @ vectors / np.sqrt(np.where(values > 0, values, np.inf))
+        spreads = centred.std(axis=0, ddof=1)
+        centred /= np.where(spreads > CONSTANT * abs(table).max(axis=0), spreads, np.inf)
+    rows, features = centred.shape
+    if rows < features:
+        values, vectors = _two_largest(centred @ centred.T)
+        loadings = centred.T @ vectors / np.sqrt(np.where(values > 0, values, np.inf))
     else:
-        values, loadings = _two_largest(x.T @ x)
-    return x @ loadings, loadings, values / max((x**2).sum(), 1e-300)
+        values, loadings = _two_largest(centred.T @ centred)
+    return Components(centred @ loadings, loadings, values / ((centred**2).sum() or 1))
 
 
 def _two_largest(symmetric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Eigenvalues, none below zero, and eigenvectors whose largest entry is positive."""
-    if len(symmetric) > 300 and symmetric.any():
-        start = np.random.default_rng(0).random(len(symmetric))
-        values, vectors = eigsh(symmetric, 2, which="LA", v0=start)
+    """Two eigenvalues, none below zero, and eigenvectors whose largest entry is positive."""
+    size = len(symmetric)
+    if size > MOST_DENSE_ROWS and symmetric.any():
+        start = np.random.default_rng(0).random(size)
+        values, vectors = eigsh(symmetric, k=2, which="LA", v0=start)
     else:
-        values, vectors = np.linalg.eigh(np.pad(symmetric, (0, int(len(symmetric) < 2))))
-    values, vectors = np.maximum(values[:-3:-1], 0), vectors[: len(symmetric), :-3:-1]
-    return values, vectors * np.sign(vectors[abs(vectors).argmax(axis=0), [0, 1]])
+        values, vectors = np.linalg.eigh(np.pad(symmetric, (0, max(2 - size, 0))))
+    values = np.maximum(values[::-1][:2], 0)
+    vectors = vectors[:size, ::-1][:, :2]
+    largest_entries = vectors[abs(vectors).argmax(axis=0), [0, 1]]
+    return values, vectors * np.sign(largest_entries)

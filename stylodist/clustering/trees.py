@@ -22,6 +22,7 @@ def cluster(distances: np.ndarray, linkage: str) -> np.ndarray:
 
 
 def parents_of(merges: np.ndarray) -> np.ndarray:
+    """Each node's parent, from a table of merges."""
     parents = np.full(2 * len(merges) + 1, ROOT)
     parents[merges[:, :2].astype(int)] = np.arange(len(merges) + 1, len(parents))[:, None]
     return parents
@@ -33,28 +34,30 @@ def consensus(trees: Sequence[np.ndarray], strength: float) -> tuple[np.ndarray,
     A grouping parts the leaves in two, whatever the root, and is named by its smaller side.
     """
     leaves = len(trees[0]) + 1
-    found = Counter(side for merges in trees for side in _groupings(merges))
+    trees_with = Counter(side for merges in trees for side in _groupings(merges))
     kept: list[int] = []
-    for side, count in found.most_common():
+    for side, count in trees_with.most_common():
         if count < strength * len(trees) - 1e-9:
             break
         # Two groupings that are each in exactly half of the trees may contradict each other.
         if 2 * count > len(trees) or all(side & other in (0, side, other) for other in kept):
             kept.append(side)
-    kept.sort(key=lambda side: (side.bit_count(), side))
-    parents, tops = np.full(leaves + len(kept) + 1, ROOT), np.arange(leaves)
+    kept.sort(key=_by_size)
+    parents = np.full(leaves + len(kept) + 1, ROOT)
+    tops = np.arange(leaves)  # The largest grouping so far that holds each leaf.
     for node, side in enumerate([*kept, (1 << leaves) - 1], leaves):
         bits = np.frombuffer(side.to_bytes(leaves // 8 + 1, "little"), np.uint8)
         members = np.flatnonzero(np.unpackbits(bits, bitorder="little"))
-        parents[tops[members]], tops[members] = node, node
-    support = [np.nan] * leaves + [found[side] / len(trees) for side in kept] + [np.nan]
+        parents[tops[members]] = node
+        tops[members] = node
+    support = [np.nan] * leaves + [trees_with[side] / len(trees) for side in kept] + [np.nan]
     return parents, np.array(support)
 
 
 def newick(
     parents: np.ndarray, names: Sequence[str], labels: np.ndarray, heights: np.ndarray | None = None
 ) -> str:
-    """Children come before their parents, so no recursion is needed."""
+    """The tree in Newick's format. Children come before parents, so no recursion is needed."""
     children: dict[int, list[str]] = {}
     for node, parent in enumerate(parents.tolist()):
         if node < len(names):
@@ -69,11 +72,16 @@ def newick(
     return children[ROOT][0] + ";\n"
 
 
+def _by_size(side: int) -> tuple[int, int]:
+    return side.bit_count(), side
+
+
 def _groupings(merges: np.ndarray) -> list[int]:
-    """Each as the bits of its leaves."""
+    """The tree's groupings, each as the bits of the leaves on its smaller side."""
     leaves = len(merges) + 1
-    nodes, everything = [1 << leaf for leaf in range(leaves)], (1 << leaves) - 1
+    nodes = [1 << leaf for leaf in range(leaves)]
+    everything = (1 << leaves) - 1
     for one, other in merges[:, :2].astype(int).tolist():
         nodes.append(nodes[one] | nodes[other])
-    sides = (min(n, n ^ everything, key=lambda s: (s.bit_count(), s)) for n in nodes[leaves:])
+    sides = (min(node, node ^ everything, key=_by_size) for node in nodes[leaves:])
     return list(dict.fromkeys(side for side in sides if side.bit_count() > 1))

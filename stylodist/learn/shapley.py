@@ -1,32 +1,53 @@
-"""SHAP values: each feature's part in a row's log odds. Both models here give them exactly."""
+"""SHAP values (Lundberg and Lee 2017): each feature's part in a row's score.
+
+Linear models and CatBoost give them exactly. With two classes they are towards the second, in a
+regression towards a higher number, and otherwise towards the row's own class.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from stylodist.learn.classifiers import logistic
-from stylodist.learn.problem import Problem
+from stylodist.learn.models.boosting import BoostedTrees
+from stylodist.learn.models.classifier import Scorer
+from stylodist.learn.models.inputs import Inputs
+from stylodist.learn.models.linear import LinearScorer
+
+
+class ShapValues(NamedTuple):
+    columns: np.ndarray  # Of the inputs, by falling mean absolute value.
+    values: np.ndarray  # Rows × those columns.
 
 
 def top_shap_values(
-    name: str, problem: Problem, rows: np.ndarray, count: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The weightiest columns, and their values for some rows.
+    scorer: Scorer, training: Inputs, rows: Inputs, labels: np.ndarray, count: int
+) -> ShapValues:
+    """The rows' values for the `count` weightiest features. `labels` are the scorer's own."""
+    if isinstance(scorer, LinearScorer):
+        return _linear(scorer.planes.weights, training, rows, labels, count)
+    if not isinstance(scorer, BoostedTrees):  # It had nothing to learn from.
+        return ShapValues(np.arange(0), np.empty((len(rows), 0)))
+    values = scorer.shap_values(rows)
+    if values.ndim > 2:
+        values = values[np.arange(len(rows)), labels]
+    top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
+    return ShapValues(top, values[:, top])
 
-    With two classes the values are towards class 1, and otherwise towards the row's own class.
-    """
-    x, own = problem.x[rows], np.searchsorted(np.unique(problem.y), problem.y[rows])
-    if name == "catboost":
-        from stylodist.learn.boosting import Boosted
 
-        values = Boosted(problem).shap_values(x)
-        values = values if values.ndim == 2 else values[np.arange(len(rows)), own]
-        top = np.argsort(-abs(values).mean(axis=0), kind="stable")[:count]
-        return top, values[:, top]
-    weights = problem.fit_linear(logistic(len(np.unique(problem.y)))).weights.T
-    means, own = problem.x.mean(axis=0), own * (len(weights) > 1)
-    # Σ |w · (x − mean)| down each column, without filling in the zeros.
-    classes, base = np.repeat(own, np.diff(x.indptr)), means[x.indices]
-    change = abs(weights[classes, x.indices]) * (abs(x.data - base) - abs(base))
-    totals = np.bincount(own, minlength=len(weights)) @ abs(weights) * abs(means)
-    totals += np.bincount(x.indices, change, len(means))
+def _linear(
+    weights: np.ndarray, training: Inputs, rows: Inputs, labels: np.ndarray, count: int
+) -> ShapValues:
+    """weight · (value − the training rows' mean), ranked without filling in the zeros."""
+    matrix = rows.matrix
+    width = matrix.shape[1]
+    if weights.shape[1] == 2:
+        weights = weights[:, 1:] - weights[:, :1]
+        labels = np.zeros(len(rows), np.int64)
+    means = np.bincount(training.matrix.indices, training.matrix.data, width) / len(training)
+    if_all_zero = abs(weights) @ np.bincount(labels, minlength=weights.shape[1]) * abs(means)
+    entry_weights = abs(weights[matrix.indices, np.repeat(labels, np.diff(matrix.indptr))])
+    entry_means = means[matrix.indices]
+    corrections = entry_weights * (abs(matrix.data - entry_means) - abs(entry_means))
+    totals = if_all_zero + np.bincount(matrix.indices, corrections, width)
     top = np.argsort(-totals, kind="stable")[:count]
-    return top, weights[:, top][own] * (x[:, top].toarray() - means[top])
+    return ShapValues(top, weights[top].T[labels] * (matrix[:, top].toarray() - means[top]))

@@ -17,11 +17,32 @@ class Split(NamedTuple):
 
 def by_group(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Split]:
     """Stratified folds of whole groups. Every row is tested once."""
-    folds = assign_folds(labels, groups, count, seed)
-    return [
-        Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
-        for fold in np.unique(folds)
-    ]
+    return _splits_of(assign_folds(labels, groups, count, seed))
+
+
+def by_value(
+    target: np.ndarray,
+    values: np.ndarray,
+    groups: np.ndarray,
+    count: int,
+    seed: int,
+    repeats: int = 1,
+) -> list[list[Split]]:
+    """Different deals of stratified folds, in which no row is judged by one with its value.
+
+    The values number the works, the authors, or the cells of any column. A group may have several
+    values, so its rows are left out of training wherever one of them is tested. A row whose class
+    is then not among two in training cannot be judged, and is not tested.
+    """
+    strata = strata_of(target)
+    deals: dict[bytes, list[Split]] = {}
+    for repeat in range(repeats):
+        # Dealing the largest first gives the most even folds, but much the same ones every time.
+        folds = assign_folds(strata, values, count, seed + repeat, largest_first=not repeat)
+        _, first_rows, folds = np.unique(folds, return_index=True, return_inverse=True)
+        splits = [_judged(apart(split, groups), target) for split in _splits_of(folds)]
+        deals.setdefault(first_rows[folds].tobytes(), [s for s in splits if len(s.test)])
+    return [deal for deal in deals.values() if deal]
 
 
 def inner_splits(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Split]:
@@ -45,12 +66,15 @@ def apart(split: Split, values: np.ndarray) -> Split:
     return Split(split.training[~shared], split.test)
 
 
-def assign_folds(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Each row's fold. Largest first, a group goes where its labels are scarcest so far."""
+def assign_folds(
+    labels: np.ndarray, groups: np.ndarray, count: int, seed: int, largest_first: bool = True
+) -> np.ndarray:
+    """Each row's fold. In its turn, a group goes where its labels are scarcest so far."""
     _, groups = np.unique(groups, return_inverse=True)
     sizes = sparse.csr_array((np.ones(len(labels)), (groups, labels)))  # Groups × labels.
-    shuffled = np.random.default_rng(seed).permutation(sizes.shape[0])
-    order = shuffled[np.argsort(-sizes.sum(axis=1)[shuffled], kind="stable")]
+    order = np.random.default_rng(seed).permutation(sizes.shape[0])
+    if largest_first:
+        order = order[np.argsort(-sizes.sum(axis=1)[order], kind="stable")]
     label_loads = np.zeros((sizes.shape[1], count))
     fold_loads = np.zeros(count)
     folds = np.empty(sizes.shape[0], np.int64)
@@ -69,3 +93,20 @@ def groups_per_label(labels: np.ndarray, groups: np.ndarray, count: int) -> np.n
     """For each of `count` labels, the number of different groups that have it."""
     cells = np.unique(groups.astype(np.int64) * count + labels)
     return np.bincount(cells % count, minlength=count)
+
+
+def _splits_of(folds: np.ndarray) -> list[Split]:
+    return [
+        Split(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold))
+        for fold in np.unique(folds)
+    ]
+
+
+def _judged(split: Split, target: np.ndarray) -> Split:
+    """The split with only the test rows that its training rows could get right or wrong."""
+    learnt = np.unique(target[split.training])
+    if len(learnt) < 2:
+        return Split(split.training, split.test[:0])
+    if target.dtype.kind == "f":
+        return split
+    return Split(split.training, split.test[np.isin(target[split.test], learnt)])

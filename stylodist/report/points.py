@@ -1,6 +1,8 @@
 """Texts as points: their colours and markers, a legend, and names that do not collide."""
 
 from collections.abc import Sequence
+from itertools import product
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,21 +12,28 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
-from stylodist.report.style import WIDTH, Figure, label, look
+from stylodist.report.style import COLOURS, MARKERS, WIDTH, Figure, label, look
 
-MOST_KEYS, MOST_NAMES, FONT = 40, 300, 6.5
+# As many as stay legible.
+MOST_KEYS = 40
+MOST_NUMBERED_KEYS = 8  # More different numbers get a scale.
+MOST_NAMES = 300
+FONT = 6.5
+GAP = 4.5  # Between a point and its name, in points.
+LOOKS = len(COLOURS) * len(MARKERS)
 
 
 class Palette:
     """A look for each value of a column, or a scale if its values are many numbers."""
 
     def __init__(self, values: pd.Series, title: str = "") -> None:
-        self.values, self.title = values.to_numpy(), title
+        self.values = values.to_numpy()
+        self.title = title
         self.kinds = sorted(set(self.values))
         self.numbers = pd.to_numeric(values, errors="coerce").to_numpy(float)
         numeric = np.isfinite(self.numbers[self.values != ""]).all() and title != "author"
         self.scale = None
-        if numeric and len(self.kinds) > 8:
+        if numeric and len(self.kinds) > MOST_NUMBERED_KEYS:
             ends = np.nanmin(self.numbers), np.nanmax(self.numbers)
             self.scale = ScalarMappable(Normalize(*ends), "viridis")
         self.keys = [] if self.scale or len(self.kinds) > MOST_KEYS else self.kinds
@@ -34,19 +43,21 @@ class Palette:
     @property
     def height(self) -> float:
         """Of its legend, in inches."""
-        return 0.6 if self.scale else 0.15 + 0.2 * -(-len(self.keys) // self.columns)
+        return 0.6 if self.scale else 0.15 + 0.2 * ceil(len(self.keys) / self.columns)
 
     def plot(self, axes: Any, x: np.ndarray, y: np.ndarray, size: float, rows: Any = True) -> None:
-        shared, rows = {"zorder": 3, "clip_on": False}, np.broadcast_to(rows, len(x))
+        """Draw the points, or those for which `rows` is true."""
+        shared = {"zorder": 3, "clip_on": False}
+        rows = np.broadcast_to(rows, len(x))
         if self.scale:
             colours = self.scale.to_rgba(self.numbers)
             colours[np.isnan(self.numbers)] = (0.75, 0.75, 0.75, 1)
             axes.scatter(x[rows], y[rows], size**2, colours[rows], linewidths=0, **shared)
             return
-        looks = np.searchsorted(self.kinds, self.values) % 63
+        looks = np.searchsorted(self.kinds, self.values) % LOOKS
         for number in np.unique(looks[rows]):
-            own = rows & (looks == number)
-            axes.plot(x[own], y[own], linestyle="", ms=size, mew=0, **look(number), **shared)
+            alike = rows & (looks == number)
+            axes.plot(x[alike], y[alike], linestyle="", ms=size, mew=0, **look(number), **shared)
 
     def legend(self, figure: Figure) -> None:
         if self.scale:
@@ -61,6 +72,7 @@ class Palette:
 
 
 def plane(palette: Palette | None, height: float = 6.6) -> tuple[Figure, Any]:
+    """A figure with one pair of axes, under the palette's legend."""
     top = palette.height if palette else 0.1
     figure = Figure((WIDTH, height + top + 0.6))
     whole = figure.get_figheight()
@@ -70,7 +82,7 @@ def plane(palette: Palette | None, height: float = 6.6) -> tuple[Figure, Any]:
 
 
 def name_points(axes: Any, x: np.ndarray, y: np.ndarray, names: Sequence[str]) -> None:
-    """Beside each point, where there is room inside the axes."""
+    """Write each name beside its point, where there is room inside the axes."""
     axes.margins(0.08)
     axes.autoscale_view()
     if len(names) > MOST_NAMES:
@@ -81,19 +93,15 @@ def name_points(axes: Any, x: np.ndarray, y: np.ndarray, names: Sequence[str]) -
     for point, place, name in zip(points, zip(x, y, strict=True), names, strict=True):
         text = label(name)
         extent = np.array([0.62 * FONT * len(text), FONT])
-        for up in (0, 1, -1, 2, -2):
-            corners = [np.add(point, (dx, (up - 0.5) * FONT)) for dx in (4.5, -4.5 - extent[0])]
-            free = [
-                (side, corner)
-                for side, corner in zip((1, -1), corners, strict=True)
-                if (corner > 0).all()
-                and (corner + extent < size).all()
-                and not ((corner < taken[:, 2:]) & (corner + extent > taken[:, :2])).all(1).any()
-            ]
-            if free:
-                side, corner = free[0]
-                where = {"ha": "left" if side > 0 else "right", "va": "center", "size": FONT}
-                beside = offset_copy(axes.transData, axes.figure, 4.5 * side, up * FONT, "points")
-                axes.text(*place, text, transform=beside, **where)
-                taken = np.vstack([taken, np.r_[corner, corner + extent]])
-                break
+        for up, side in product((0, 1, -1, 2, -2), (1, -1)):
+            left = GAP if side > 0 else -GAP - extent[0]
+            low = np.add(point, (left, (up - 0.5) * FONT))
+            high = low + extent
+            is_inside = (low > 0).all() and (high < size).all()
+            if not is_inside or ((low < taken[:, 2:]) & (high > taken[:, :2])).all(axis=1).any():
+                continue
+            beside = offset_copy(axes.transData, axes.figure, GAP * side, up * FONT, "points")
+            alignment = "left" if side > 0 else "right"
+            axes.text(*place, text, transform=beside, ha=alignment, va="center", size=FONT)
+            taken = np.vstack([taken, np.r_[low, high]])
+            break

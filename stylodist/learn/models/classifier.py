@@ -18,7 +18,7 @@ SEEDS = 2**31  # Libraries take no larger seed.
 LEAST_PROBABILITY = 1e-30  # Keeps a logarithm finite, in float32 too.
 
 Scorer = Callable[[Inputs], np.ndarray]
-"""From rows to their score for each label that was learnt; or, in one column, their estimate."""
+"""From rows to their score for each label learnt; or, in the last column, an estimate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +71,7 @@ class FittedClassifier:
     def scores(self, dataset: Dataset) -> np.ndarray:
         learnt = self.scorer(self.inputs(dataset))
         if dataset.is_regression:
-            return learnt.reshape(-1, 1)
+            return learnt.reshape(len(dataset), -1)[:, -1:]
         scores = np.full((len(dataset), len(dataset.classes)), np.nan, np.float32)
         scores[:, self.classes] = learnt
         return scores

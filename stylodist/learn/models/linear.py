@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -81,6 +80,7 @@ class Ridge(Classifier):
 
     gives_log_probabilities: ClassVar[bool] = False
     regresses: ClassVar[bool] = True
+    fitted_type: ClassVar[type[FittedClassifier]] = FittedLinear
 
     def learn(self, examples: Examples) -> Scorer:
         from sklearn import linear_model
@@ -104,7 +104,9 @@ class Ridge(Classifier):
             return error
 
         splits = examples.splits(RIDGE_FOLDS)
-        return partial(_predicted, fitted(min(RIDGES, key=held_out_error), slice(None)))
+        best = fitted(min(RIDGES, key=held_out_error), slice(None))
+        planes = Hyperplanes(np.atleast_2d(best.coef_).T, best.intercept_, training=None)
+        return LinearScorer(planes, logistic=False)
 
 
 def learn_logistic(examples: Examples, cost: float = LOGISTIC_COST) -> LinearScorer:
@@ -120,7 +122,3 @@ def variance_of(inputs: Inputs) -> float:
     matrix = inputs.matrix
     mean_row = np.bincount(matrix.indices, matrix.data) / len(inputs)
     return max(float(squared_lengths(inputs).mean() - mean_row @ mean_row), 1e-12)
-
-
-def _predicted(regression: Any, inputs: Inputs) -> np.ndarray:
-    return np.asarray(regression.predict(inputs.matrix))

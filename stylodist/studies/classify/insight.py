@@ -1,110 +1,127 @@
 """What lies behind the scores: the masked control, SHAP values, maps and the learning curve."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from stylodist.block import Counts
-from stylodist.counting.notation import Family, parse_families
+from stylodist.engine.learning import run_trials
 from stylodist.learn.arrays import sum_rows
-from stylodist.learn.splits import assign_folds
+from stylodist.learn.model import HeldOut
+from stylodist.learn.splits import Split, assign_folds, strata_of
 from stylodist.studies.classify import tables
+from stylodist.studies.classify.grid import TAGS, Cell, cell_of, controls
+from stylodist.studies.classify.observing import Explanation, explain, observe, spaced
 from stylodist.studies.classify.rows import Subset
-from stylodist.studies.classify.trials import Explanation, Trials
+from stylodist.studies.classify.trials import Trials
 from stylodist.studies.job import Part
 
-EIGHTHS = (1, 2, 4)  # Of the training works, for the learning curve.
+PARTS = 8  # The learning curve deals a fold's training works into so many parts,
+CURVE_PARTS = (1, 2, 4)  # and trains on this many of them, before the fold's own fit on all.
 CURVE_FOLDS = 3
-TAGS = ("word-classes", "transitions")
-
-
-def controls(features: Sequence[str]) -> dict[str, str]:
-    """The masked text as the job's own features see it, and as it was printed."""
-    families = [family for names in features for family in parse_families(names)]
-    lines = any(family.variant in ("lines", "printed") for family in families)
-    return {"plain": "masked:2-4" + ":marks" * (not lines), "printed": "masked:2-4:printed"}
 
 
 def insights(
-    trials: Trials,
-    subset: Subset,
-    best: tuple[str, str],
-    labels: pd.DataFrame,
+    trials: Trials, grid: Sequence[Cell], leader: Cell, held_out: HeldOut
 ) -> Iterator[Part]:
-    settings, target = trials.settings, bool(trials.settings.target)
-    explainer = "catboost" if "catboost" in settings.models else "logistic"
-    explained, masked = settings.explain or best[:1], controls(settings.features)
-    smaller = [
-        split._replace(training=split.training[part < eighths])
-        for split in subset.splits[:CURVE_FOLDS]
-        for part in [
-            assign_folds(subset.y[split.training], subset.groups[split.training], 8, settings.seed)
-        ]
-        for eighths in EIGHTHS
+    """The report's further tables. `held_out` is the leading cell's."""
+    subset = trials.subset
+    settings = trials.settings
+    method = "logistic" if subset.classes else "ridge"
+    if any(cell.model.name == "catboost" for cell in grid):
+        method = "catboost"
+    explained = [cell_of(settings, name, method) for name in settings.explain or [leader.features]]
+    masked = controls(settings, grid, is_regression=not subset.classes)
+    first_deal = trials.splits_for(masked[0])[: len(subset.deals[0])]
+    curve_folds = held_out.splits[: min(CURVE_FOLDS, len(first_deal))]
+    shares, smaller = _smaller_splits(subset, curve_folds, settings.seed)
+    planned = [
+        trials.trial(explained, [Split(subset.rows, spaced(subset.rows))], explain),
+        trials.trial(masked, first_deal, None),
+        trials.trial([leader], smaller, observe),
     ]
-    nodes = [
-        *(trials.explanation(subset, features, explainer) for features in explained),
-        *(trials.answers(subset, s, f, "logistic") for f in masked.values() for s in subset.splits),
-        *(trials.answers(subset, split, *best) for split in smaller),
+    explanations, of_masked, (of_smaller,) = run_trials(trials.session, planned, "Explaining")
+    yield "control", _control(replace(subset, deals=subset.deals[:1]), masked, of_masked)
+    points = [
+        *zip(shares, *of_smaller, strict=True),
+        *zip([1.0] * len(curve_folds), *held_out, strict=False),
     ]
-    results = iter(trials.session.gather(*nodes, stage="Explaining"))
-    for features in explained:
-        found: Explanation = next(results)
-        about = {"features": features, "model": explainer}
-        yield "shap", _shap(found, parse_families(features), trials.tokens, labels).assign(**about)
-        yield (
-            "maps",
-            tables.mapped(labels, found.rows, found.points, "features").assign(
-                features=features, model=""
-            ),
-        )
-    for typography, features in masked.items():
-        own = [each["logistic"] for each in islice(results, len(subset.splits))]
-        auc = tables.by_fold(subset, own, target).auc
-        row = {
-            "typography": typography,
-            "features": features,
-            "auc": auc.mean(),
-            "auc_sd": auc.std(),
-        }
-        yield "control", pd.DataFrame([row])
-    for number, (split, by_model) in enumerate(zip(smaller, results, strict=True)):
-        answers = by_model[best[1]]
-        scores = tables.classification_scores(subset.y[split.test], answers.scores, target)
-        row = {"share": EIGHTHS[number % len(EIGHTHS)] / 8, "texts": len(split.training), **scores}
-        yield "learning", pd.DataFrame([row | {"training_accuracy": answers.training_accuracy}])
-    for family in (Family(unit) for unit in TAGS if Family(unit) in trials.counts):
-        counts = trials.session.gather(trials.counts[family])[0].take(subset.rows)
-        shares = _tag_shares(counts, trials.tokens[family], labels.iloc[subset.rows])
-        yield family.unit.replace("-", "_"), shares
+    yield "learning", _learning_curve(subset, leader, points)
+    for cell, result in zip(explained, explanations, strict=True):
+        yield from _explanation(trials, cell, result.observed[0])
+    for family in TAGS:
+        if family in trials.known.counts:
+            (counts,) = trials.session.gather(trials.known.counts[family])
+            shares = counts.take(trials.subset.rows).frequencies().toarray()
+            authors = trials.labels["author"].iloc[trials.subset.rows]
+            tags = trials.known.tokens[family].to_pylist()
+            yield family.unit.replace("-", "_"), _tag_shares(shares, tags, authors)
 
 
-def _tag_shares(counts: Counts, tokens: pa.Array, labels: pd.DataFrame) -> pd.DataFrame:
-    """Each author's mean share of each word class or transition, and its sd among their texts."""
-    authors, names = labels.author.factorize(sort=True)
-    shares, sizes = counts.frequencies().toarray(), np.bincount(authors)[:, None]
-    means = sum_rows(shares, authors) / sizes
-    spreads = np.sqrt(sum_rows((shares - means[authors]) ** 2, authors) / np.maximum(sizes - 1, 1))
-    cells = pd.MultiIndex.from_product([names, tokens.to_pylist()], names=["author", "tags"])
-    return cells.to_frame(False).assign(share=means.ravel(), sd=spreads.ravel())
+def _control(subset: Subset, cells: Sequence[Cell], results: Sequence[HeldOut]) -> pd.DataFrame:
+    """The scores with every word masked."""
+    rows = []
+    for cell, held_out in zip(cells, results, strict=True):
+        folds = tables.validated(subset, cell.model, held_out)["folds"]
+        rows.append(tables.summary(subset, held_out, folds) | {"features": cell.features})
+    table = pd.DataFrame(rows).assign(typography=["plain", "printed"])
+    return table.filter(["typography", "features", "auc", "auc_sd", "mae", "r2"])
 
 
-def _shap(
-    found: Explanation,
-    families: Sequence[Family],
-    tokens: Mapping[Family, pa.Array],
-    labels: pd.DataFrame,
+def _smaller_splits(
+    subset: Subset, folds: Sequence[Split], seed: int
+) -> tuple[list[float], list[Split]]:
+    """Shares of the folds' training works, and a split for each."""
+    shares = []
+    splits = []
+    for training, test in folds:
+        strata = strata_of(subset.target[training])
+        parts = assign_folds(strata, subset.cases[training], PARTS, seed)
+        for count in CURVE_PARTS:
+            kept = training[parts < count]
+            if len(kept) < len(training) and len(np.unique(subset.target[kept])) > 1:
+                shares.append(count / PARTS)
+                splits.append(Split(kept, test))
+    return shares, splits
+
+
+def _learning_curve(
+    subset: Subset, leader: Cell, points: Sequence[tuple[float, Split, np.ndarray, Any]]
 ) -> pd.DataFrame:
-    owners = (families[part] for part in found.parts)
-    names = [f"{f.unit}:{tokens[f][c].as_py()}" for f, c in zip(owners, found.columns, strict=True)]
     return pd.DataFrame(
-        {
-            "feature": np.repeat(names, len(found.rows)),
-            "text": np.tile(labels.text.to_numpy()[found.rows], len(names)),
-            "value": found.values.T.ravel(),
-            "shap": found.shap.T.ravel(),
-        }
-    )
+        tables.measured(subset, leader.model, split.test, scores)[0]
+        | tables.noted(observed)
+        | {"share": share, "texts": len(split.training)}
+        for share, split, scores, observed in points
+    ).drop(columns="feature_count")
+
+
+def _explanation(trials: Trials, cell: Cell, explanation: Explanation) -> Iterator[Part]:
+    """The SHAP values and the map of one set of features."""
+    labels = trials.labels.iloc[spaced(trials.subset.rows)]
+    names = [
+        f"{family.unit}:{trials.known.tokens[family][place].as_py()}"
+        for family, place in explanation.features
+    ]
+    shap = {
+        "feature": np.repeat(names, len(labels)),
+        "text": np.tile(labels["text"].to_numpy(), len(names)),
+        "value": explanation.values.T.ravel(),
+        "shap": explanation.shap.T.ravel(),
+    }
+    yield "shap", pd.DataFrame(shap).assign(**cell.key)
+    points = tables.mapped(labels, explanation.points, "features")
+    yield "maps", points.assign(features=cell.features, model="")
+
+
+def _tag_shares(shares: np.ndarray, tags: Sequence[str], authors: pd.Series) -> pd.DataFrame:
+    """Each author's mean share of each word class or transition, and its sd among their texts."""
+    numbers, names = authors.factorize(sort=True)
+    sizes = np.bincount(numbers)[:, None]
+    means = sum_rows(shares, numbers) / sizes
+    squares = sum_rows((shares - means[numbers]) ** 2, numbers)
+    spreads = np.sqrt(squares / np.maximum(sizes - 1, 1))
+    cells = pd.MultiIndex.from_product([names, tags], names=["author", "tags"])
+    return cells.to_frame(index=False).assign(share=means.ravel(), sd=spreads.ravel())

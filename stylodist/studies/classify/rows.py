@@ -1,149 +1,139 @@
-"""Which texts are classified, which are set aside, and their folds."""
+"""The rows that pass the filters, their classes and their folds."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from stylodist.audit.findings import Finding
-from stylodist.corpus.labels import clean
-from stylodist.corpus.text import Corpus, Text, read
-from stylodist.counting.fragments import Fragments
-from stylodist.counting.typography import plain
-from stylodist.engine.graph import task
-from stylodist.engine.reading import batches_of
-from stylodist.engine.session import Session
-from stylodist.errors import StylodistError, listing, unknown_name
-from stylodist.learn.splits import assign_folds, groups_per_label
-from stylodist.studies.classify.settings import ClassifySettings
-from stylodist.studies.conditions import matching
-from stylodist.studies.corpora import corpus_of, outside_corpus, without
-from stylodist.studies.layout import Layout, check_two_authors
+from stylodist.errors import StylodistError, listing
+from stylodist.learn.dataset import UNKNOWN
+from stylodist.learn.splits import Split, assign_folds, strata_of
+from stylodist.studies.classify.settings import TENTHS, ClassifySettings
+from stylodist.studies.classify.target import REST, Target
+from stylodist.studies.folds import Holding, usual_repeats
 
-OUTSIDE = "test/"  # Before the ids of the outside corpus, which may repeat the corpus's own.
-REST = "the rest"
-_FILLED = re.compile(r"([^\W\d_]).*")
-
-
-class Split(NamedTuple):
-    training: np.ndarray
-    validation: np.ndarray  # Empty, unless the split has such a part.
-    test: np.ndarray
+NAMED = 20  # Texts or classes, in a finding.
 
 
 @dataclass(frozen=True)
 class Subset:
-    """The rows that pass the filters, for one least number of lines."""
+    """The known rows that take part, for one least number of lines."""
 
     min_lines: int
-    classes: list[str]
-    y: np.ndarray  # Of all rows; −1 for an author who is no class.
-    groups: np.ndarray
-    rows: np.ndarray
-    splits: list[Split]
-    outside: Split | None
+    rows: np.ndarray  # In the order of their content.
+    classes: tuple[str, ...]  # Empty for a regression.
+    target: np.ndarray  # Of all rows, known and then outside, as a `Dataset` has it.
+    cases: np.ndarray  # Of the known rows: see `Holding`.
+    deals: list[list[Split]]
+    has_sought: bool  # Whether class 1 is being told from the rest.
+    outside: np.ndarray  # The outside rows that pass the filters.
+
+    @property
+    def splits(self) -> list[Split]:
+        return [split for deal in self.deals for split in deal]
 
 
-def open_texts(settings: ClassifySettings) -> tuple[Corpus, np.ndarray]:
-    """The corpus with the outside texts after it, and which texts are for the outside test."""
-    corpus, others = corpus_of(settings, settings.corpus), []
-    if settings.test is not None:
-        outside = outside_corpus(settings, settings.test)
-        corpus = without(corpus, outside, "in the outside test")
-        others = [replace(t, id=OUTSIDE + t.id, work=OUTSIDE + t.work) for t in outside.texts]
-    fields = [text.fields for text in corpus.texts]
-    aside = np.array(matching("test_where", settings.test_where, fields))
-    kept = ~np.array(matching("exclude", settings.exclude, fields))
-    texts = [text for text, keep in zip(corpus.texts, kept, strict=True) if keep]
-    known = [text for text, test in zip(texts, aside[kept], strict=True) if not test]
-    if not known:
-        raise StylodistError("exclude and test_where leave no text to train on.")
-    check_two_authors(known, "a classification")
-    authors = dict.fromkeys(text.author for text in known)
-    if settings.target and clean(settings.target) not in authors:
-        raise StylodistError(f"target: {unknown_name('author', settings.target, authors)}")
-    whole = replace(corpus, texts=(*texts, *others), labelled=True)
-    return whole, np.r_[aside[kept], np.ones(len(others), bool)]
-
-
-def line_counts(session: Session, texts: Sequence[Text]) -> np.ndarray:
-    """Each text's lines that have a letter, and its characters."""
-    batches = batches_of(session.runner.readable(texts))
-    return np.concatenate(session.gather(*(task(_line_counts, texts=batch) for batch in batches)))
-
-
-def _line_counts(texts: Sequence[Text]) -> np.ndarray:
-    contents = (plain(read(text)[0]) for text in texts)
-    return np.array([(len(_FILLED.findall(content)), len(content)) for content in contents])
-
-
-def subsets_of(
-    settings: ClassifySettings, texts: pd.DataFrame, layout: Layout, fragments: Fragments
-) -> tuple[list[Subset], list[Finding]]:
-    made = [_subset(settings, texts, layout, fragments, lines) for lines in settings.min_lines]
-    found = list(dict.fromkeys(finding for _, own in made for finding in own))
-    return [subset for subset, _ in made], found
-
-
-def _subset(
+def subset_of(
     settings: ClassifySettings,
-    texts: pd.DataFrame,
-    layout: Layout,
-    fragments: Fragments,
+    target: Target,
+    table: pd.DataFrame,
+    holding: Holding,
     min_lines: int,
 ) -> tuple[Subset, list[Finding]]:
-    long_enough = ((texts.lines >= min_lines) & (texts.words >= settings.min_words)).to_numpy()
-    aside = texts.outside.to_numpy()
-    names, found = np.array(layout.names), []
-    authors, groups = layout.authors[fragments.texts], layout.groups[fragments.texts]
-    passing, testing = long_enough[fragments.texts], aside[fragments.texts]
-    used = passing & ~testing
-    # An author who is to be named needs a work to learn from and another to be tested on.
-    least = max(settings.min_works, 1 if settings.target else 2)
-    works = groups_per_label(authors[used], groups[used], len(names))
-    if len(few := names[(works > 0) & (works < least)]):
-        message = f"Left out, having fewer than {least} separate works: {listing(few, 20)}."
-        found.append(Finding("few-works", message))
-    rows = np.flatnonzero(used & (works >= least)[authors])
-    if settings.target:
-        classes = [REST, clean(settings.target)]
-        y = np.where(names == "", -1, names == classes[1])[authors]
+    """The subset, and findings on what it leaves out.
+
+    `table` has each row's text, author, group, lines, words, actual and outside.
+    """
+    findings = []
+    passes = (table["lines"] >= min_lines) & (table["words"] >= settings.min_words)
+    used = passes & ~table["outside"]
+    if len(unlabelled := table["text"][used & table["actual"].isna()].unique()):
+        wanted = "number" if target.is_regression else "value"
+        message = f"Left out, having no {wanted} for {target.column}: {listing(unlabelled, NAMED)}."
+        findings.append(Finding("no-value", message))
+    used &= table["actual"].notna()
+    works = table[used].groupby("author")["group"].nunique()
+    if len(few := works.index[works < settings.min_works]):
+        message = f"Left out, having fewer than {settings.min_works} separate works:"
+        findings.append(Finding("few-works", f"{message} {listing(few, NAMED)}."))
+        used &= ~table["author"].isin(few)
+
+    classes: list[str] = []
+    if target.is_regression:
+        labels = table["actual"].to_numpy()
+        folds = len(np.unique(holding.values[np.flatnonzero(used)]))
     else:
-        classes = names[works >= least].tolist()
-        y = np.where(works >= least, np.cumsum(works >= least) - 1, -1)[authors]
-    works = groups_per_label(y[rows], groups[rows], max(len(classes), 1))
-    if len(classes) < 2 or works.min() < 2:
-        raise StylodistError(
-            "too little is left to classify: each side needs two separate works that pass the"
-            f" filters (min_lines, min_words, min_works, length)."
-            f" {len(rows):,} of {len(y):,} texts or fragments do."
+        # A class needs one part to learn from and another to be tested on.
+        parts = pd.Series(holding.values[np.flatnonzero(used)])
+        parts = parts.groupby(table["actual"][used].to_numpy()).nunique()
+        if len(few := parts.index[parts < 2]):
+            message = f"Left out, having fewer than 2 {holding.parts_name}:"
+            findings.append(Finding("few-works", f"{message} {listing(few, NAMED)}."))
+        parts = parts.drop(few)
+        classes = [REST, target.sought] if target.sought else list(parts.index)
+        labels = pd.Index(classes).get_indexer(table["actual"].fillna(""))
+        used &= (labels != UNKNOWN) & ~table["actual"].isin(few)
+        # Of two classes, every fold must test both to have an AUC.
+        folds = 0 if len(parts) < 2 else parts.min() if len(parts) == 2 else parts.max()
+
+    rows = holding.order[used.to_numpy()[holding.order]]
+    deals = _deals(settings, holding, labels, rows, folds, table) if folds > 1 else []
+    if not deals:
+        raise StylodistError(_too_little(target, holding, len(rows), len(holding.order), findings))
+    untested = np.setdiff1d(rows, np.concatenate([split.test for split in deals[0]]))
+    if len(untested) and settings.split == "folds":
+        names = listing(table["text"][untested].unique(), NAMED)
+        message = f"Not tested, since holding them out leaves too little to learn from: {names}."
+        findings.append(Finding("untested", message))
+    outside = np.flatnonzero(passes & table["outside"])
+    subset = Subset(
+        min_lines, rows, tuple(classes), labels, holding.cases, deals, bool(target.sought), outside
+    )
+    return subset, findings
+
+
+def without_validation(subset: Subset, seed: int) -> list[Split]:
+    """The 80/10/10 splits of a model that needs no validation, without the middle tenth."""
+    splits = []
+    for split in subset.splits:
+        training = split.training
+        strata = strata_of(subset.target[training])
+        ninths = assign_folds(strata, subset.cases[training], TENTHS - 1, seed)
+        kept = training[ninths != TENTHS - 2]  # The last is empty if there are fewer works.
+        splits.append(Split(kept, split.test))
+    return splits
+
+
+def _deals(
+    settings: ClassifySettings,
+    holding: Holding,
+    labels: np.ndarray,
+    rows: np.ndarray,
+    most_folds: int,
+    table: pd.DataFrame,
+) -> list[list[Split]]:
+    if settings.split != "folds":
+        deals = holding.deals(labels, rows, TENTHS, settings.seed, settings.repeats or 1)
+        return [deal[: settings.folds] for deal in deals]
+    words = table.iloc[rows].drop_duplicates("text")["words"].sum()
+    repeats = settings.repeats or usual_repeats(len(np.unique(holding.values[rows])), words)
+    return holding.deals(labels, rows, min(settings.folds, most_folds), settings.seed, repeats)
+
+
+def _too_little(
+    target: Target, holding: Holding, left: int, count: int, findings: list[Finding]
+) -> str:
+    who = "a regression" if target.is_regression else "each of two classes"
+    sentences = [
+        f"too little is left to classify: {who} needs two {holding.parts_name} that pass the"
+        f" filters (min_lines, min_words, min_works, length). {left:,} of {count:,} texts or"
+        " fragments do.",
+        *(finding.message for finding in findings),
+    ]
+    if holding.column == "author" and target.column != "author":
+        sentences.append(
+            f"With one author in a class, {target.column} cannot be told from that author's own"
+            " style. To go on regardless, give --hold-out work."
         )
-
-    if settings.split == "folds":
-        count = min(settings.folds, works.min() if settings.target else works.max())
-        folds = assign_folds(y[rows], groups[rows], count, settings.seed)
-        splits = [Split(rows[folds != k], rows[:0], rows[folds == k]) for k in range(count)]
-    else:
-        folds = assign_folds(y[rows], groups[rows], 10, settings.seed)
-        turns = [(folds - k) % 10 for k in range(settings.folds)]
-        splits = [Split(rows[t > 1], rows[t == 1], rows[t == 0]) for t in turns]
-    splits = [split for split in splits if len(split.test) and len(split.training)]
-
-    outside, asked = None, np.flatnonzero(passing & testing)
-    if len(asked):
-        shared = np.isin(groups[rows], groups[asked])
-        if shared.all():
-            raise StylodistError("test: every text of the corpus shares text with an outside one.")
-        if shared.any():
-            copies = listing(texts.text[np.unique(fragments.texts[rows[shared]])], 20)
-            message = (
-                f"Not trained on for the outside test, which shares their text or work: {copies}."
-            )
-            found.append(Finding("test-copy", message))
-        outside = Split(rows[~shared], rows[:0], asked)
-    elif aside.any():
-        found.append(Finding("short-text", "No text of the outside test passes the filters."))
-    return Subset(min_lines, classes, y, groups, rows, splits, outside), found
+    return " ".join(sentences)

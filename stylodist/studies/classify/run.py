@@ -1,168 +1,199 @@
 """`classify`, from a corpus to its tables."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stylodist.corpus.text import Corpus
-from stylodist.counting.fragments import Fragments
-from stylodist.counting.notation import parse_families
-from stylodist.counting.scheme import Counting
+from stylodist.audit.findings import Finding
+from stylodist.counting.fragments import Fragments, cut
+from stylodist.counting.notation import Family
 from stylodist.counting.vocabulary import Selection
-from stylodist.engine.annotating import parse_texts
-from stylodist.engine.features import fit_families
-from stylodist.engine.reading import Tokenised
+from stylodist.engine.annotating import TextReading, parse_texts
+from stylodist.engine.devices import choose_gpu
+from stylodist.engine.learning import LazyDataset, dataset_of
+from stylodist.engine.preparing import Prepared
 from stylodist.engine.session import Session
-from stylodist.errors import require
-from stylodist.learn.names import MODELS
-from stylodist.studies.classify import insight, tables
-from stylodist.studies.classify.rows import (
-    OUTSIDE,
-    Subset,
-    line_counts,
-    open_texts,
-    subsets_of,
-)
+from stylodist.errors import StylodistError, listing
+from stylodist.learn.models.neighbours import NearestNeighbour
+from stylodist.measures.matrix import without_screen
+from stylodist.studies.classify.grid import Cell, families_of, grid_of, report_families
+from stylodist.studies.classify.insight import insights
+from stylodist.studies.classify.plan import plan_of
+from stylodist.studies.classify.rows import NAMED, Subset, subset_of
 from stylodist.studies.classify.settings import ClassifySettings
-from stylodist.studies.classify.trials import Answers, Trials, together
-from stylodist.studies.inputs import counting_of
+from stylodist.studies.classify.target import Target, target_of
+from stylodist.studies.classify.texts import OUTSIDE, described, open_texts, related_groups
+from stylodist.studies.classify.trials import Trials, outside_test, validate_grid
+from stylodist.studies.folds import Holding, follows_authors, holding_of
+from stylodist.studies.holding import column_named
+from stylodist.studies.inputs import Inputs, by_convention, counting_of
 from stylodist.studies.job import Outcome, Part, joined_parts
-from stylodist.studies.layout import Layout, rows_of
+from stylodist.studies.layout import rows_of
 from stylodist.studies.parse.sample import sample_sentence
-from stylodist.studies.plan import Plan
-from stylodist.studies.tables import findings_table, texts_table
+from stylodist.studies.tables import findings_table
 
-FIT_SECONDS = 3e-6  # For a word of text, in one fit of a middling model.
-
-
-class Inputs(NamedTuple):
-    corpus: Corpus
-    aside: np.ndarray
-    counting: Counting
-
-    def hashes(self) -> dict[str, str]:
-        return self.corpus.hashes() | self.counting.hashes()
+SAMPLED_TEXTS = 5  # The report's parsed sentence comes from one of the first.
 
 
-def open_inputs(settings: ClassifySettings) -> Inputs:
-    for name in settings.models:
-        if MODELS[name].package:
-            require(MODELS[name].package, MODELS[name].extra, f"The model {name}")
-    features = list(settings.features)
-    if not settings.brief:
-        tagged = any(f.needs in ("tags", "trees") for s in features for f in parse_families(s))
-        features += [*insight.controls(features).values(), *insight.TAGS * tagged]
-    return Inputs(*open_texts(settings), counting_of(settings, *features))
+@dataclass(frozen=True, kw_only=True)
+class ClassifyInputs(Inputs):
+    target: Target
 
 
-def run(session: Session, settings: ClassifySettings, inputs: Inputs) -> Outcome | Plan:
-    corpus, aside, counting = inputs
-    grid = [
-        (features, model)
-        for features, model in product(dict.fromkeys(settings.features), settings.models)
-        if model != "cnn" or features == "transitions"
-    ]
-    prepared = session.prepare(corpus, counting.of_families([]) if settings.dry_run else counting)
-    tokenised = prepared.tokenised
-    sizes = tokenised.sizes
-    fragments, short = rows_of(corpus.texts, sizes, settings.length, 0)
-    if settings.dry_run:
-        fits, words = len(grid) * settings.folds * len(settings.min_lines), sizes.sum()
-        rows, threads = {fragments.length: len(fragments.texts)}, session.threads
-        return Plan(rows, fits, 1e8 + 200 * words, 1e7, 5e6, FIT_SECONDS * words * fits, threads)
-    groups, found = prepared.groups, prepared.findings
-    shapes = line_counts(session, corpus.texts)
-    texts = texts_table(prepared)
-    texts = texts.assign(lines=shapes[:, 0], characters=shapes[:, 1], outside=aside)
-    layout = Layout.of(corpus.texts, groups, sizes)
-    subsets, noticed = subsets_of(settings, texts, layout, fragments)
-    trials = _trials(session, settings, counting, tokenised, fragments)
-    labels = texts.loc[fragments.texts, ["text", "author"]].assign(start=fragments.starts)
-    own_names = labels.text.str.removeprefix(OUTSIDE)
-    labels["text"] = labels.text.mask(aside[fragments.texts], own_names)
-    parts = [part for subset in subsets for part in _subset(trials, subset, grid, labels)]
-    first = next(rows for name, rows in parts if name == "leaders").iloc[0]
-    if not settings.brief:
-        parts += insight.insights(trials, subsets[0], (first.features, first.model), labels)
+def open_inputs(settings: ClassifySettings) -> ClassifyInputs:
+    corpus, outside = open_texts(settings)
+    target = target_of(settings, corpus.texts, outside.texts if outside else ())
+    if settings.hold_out and column_named(corpus.texts, settings.hold_out) == target.column:
+        raise StylodistError(
+            f"--hold-out: {target.column} is what is predicted, so a model would never have seen"
+            " the right answer. Hold out another column."
+        )
+    grid = grid_of(settings, target.is_regression)
+    families = [*families_of(grid), *report_families(settings, grid, target.is_regression)]
+    return ClassifyInputs(
+        corpus=corpus,
+        counting=counting_of(settings, *map(str, families)),
+        others={"test": outside} if outside else {},
+        measures=tuple(c.model.measure for c in grid if isinstance(c.model, NearestNeighbour)),
+        target=target,
+    )
+
+
+def run(session: Session, settings: ClassifySettings, inputs: ClassifyInputs) -> Outcome:
+    target = inputs.target
+    gpu = None
+    if inputs.measures:
+        measures = [without_screen(by_convention(settings, m)) for m in inputs.measures]
+        gpu = choose_gpu(session, settings.device, measures)
+    grid = grid_of(settings, target.is_regression, gpu)
+    more_families = report_families(settings, grid, target.is_regression)
+    counting = inputs.counting.of_families([]) if settings.dry_run else inputs.counting
+    known = session.prepare(inputs.corpus, counting)
+    fragments, findings = rows_of(inputs.corpus.texts, known.sizes, settings.length, 0)
+    plan_of(settings, target, grid, more_families, fragments, session.threads).approve(session)
+
+    outside = None
+    row_texts = fragments.texts
+    row_starts = fragments.starts
+    if inputs.others:
+        outside = session.prepare(inputs.others["test"], counting, like=known)
+        outside_fragments = _outside_rows(outside, settings.length)
+        row_texts = np.r_[row_texts, len(known.sizes) + outside_fragments.texts]
+        row_starts = np.r_[row_starts, outside_fragments.starts]
+        findings += outside.cleaning_findings
+        findings += [Finding("unreadable", problem) for problem in outside.tokenised.problems]
+    texts = described(known, outside)
+    table = texts.assign(actual=target.values).iloc[row_texts].reset_index(drop=True)
+    labels = table[["text", "author", "actual"]].assign(start=row_starts)
+    labels["text"] = table["text"].mask(table["outside"], table["text"].str.removeprefix(OUTSIDE))
+    if target.column == "author":
+        labels["author"] = labels["author"].where(labels["actual"].notna(), "")
+
+    goes_with_author = target.column != "author" and follows_authors(
+        inputs.corpus.texts, known.groups, target.values[: len(known.sizes)]
+    )
+    holding = holding_of(known, fragments, settings.hold_out, by_author=goes_with_author)
+    subsets = []
+    for min_lines in settings.min_lines:
+        subset, left_out = subset_of(settings, target, table, holding, min_lines)
+        subsets.append(subset)
+        findings += left_out
+    dataset = _dataset(known, fragments, grid, more_families, holding.cases)
+    parts: list[Part] = []
+    for subset in subsets:
+        trials = Trials(session, settings, subset, dataset, labels)
+        is_explained = subset is subsets[0] and not settings.brief
+        subset_parts, leader, held_out = validate_grid(trials, grid, with_maps=is_explained)
+        if outside:
+            training, outside_findings = _outside_training(subset, known, outside, table, row_texts)
+            findings += outside_findings
+            if len(subset.outside):
+                counted = dataset_of(outside, outside_fragments, families_of(grid))
+                subset_parts += outside_test(trials, grid, counted, training)
+        parts += [(name, rows.assign(min_lines=subset.min_lines)) for name, rows in subset_parts]
+        if is_explained:
+            parts += insights(trials, grid, leader, held_out)
+    session.release(list(dataset.counts.values()))
     if any(family.needs == "trees" for family in counting.families):
-        some, printed = corpus.texts[:5], counting.tokenizer.printed
-        parses, _ = parse_texts(session, some, counting.parser, True, printed)
+        some = inputs.corpus.texts[:SAMPLED_TEXTS]
+        reading = TextReading(known.tokenised.tokenizer, known.tokenised.cleaning)
+        printed = counting.tokenizer.printed
+        parses, _ = parse_texts(
+            session, some, counting.parser, trees=True, printed=printed, reading=reading
+        )
         parts.append(("sample", sample_sentence(some, parses)))
 
-    results = joined_parts(parts)
-    about = {
-        "target": settings.target or "",
+    is_used = np.isin(np.arange(len(texts)), row_texts[subsets[0].rows])
+    tables = joined_parts(parts) | {
+        "about": pd.DataFrame([_about(settings, target, holding, goes_with_author)]),
+        "texts": texts.assign(used=is_used),
+        "findings": findings_table([*dict.fromkeys(findings), *known.findings]),
+    }
+    return Outcome(settings, tables)
+
+
+def _dataset(
+    known: Prepared,
+    fragments: Fragments,
+    grid: Sequence[Cell],
+    more_families: Sequence[Family],
+    cases: np.ndarray,
+) -> LazyDataset:
+    """The counts, kept with the workers. Culling and the like are not for the report's families.
+
+    Its groups are the independent cases, so that a model's inner folds hold out what the outer do.
+    """
+    asked = dataset_of(known, fragments, families_of(grid))
+    more = dataset_of(known, fragments, more_families, Selection())
+    counts = {**asked.counts, **more.counts}
+    known.session.keep(list(counts.values()))
+    labels = replace(asked.labels, rows=asked.rows.assign(group=cases))
+    return replace(asked, counts=counts, tokens={**asked.tokens, **more.tokens}, labels=labels)
+
+
+def _outside_rows(outside: Prepared, length: int | None) -> Fragments:
+    if length:
+        return cut(outside.sizes, length, 0)
+    return Fragments.whole(outside.sizes, np.flatnonzero(outside.sizes))
+
+
+def _outside_training(
+    subset: Subset, known: Prepared, outside: Prepared, table: pd.DataFrame, row_texts: np.ndarray
+) -> tuple[np.ndarray, list[Finding]]:
+    """The known rows that share nothing with the tested texts, and findings on what is left out."""
+    findings = []
+    tested = np.unique(row_texts[subset.outside]) - len(known.sizes)
+    if len(untested := np.setdiff1d(np.arange(len(outside.sizes)), tested)):
+        names = listing((outside.corpus.texts[n].id.removeprefix(OUTSIDE) for n in untested), NAMED)
+        message = f"Left out of the outside test, being too short: {names}."
+        findings.append(Finding("short-text", message))
+    rows = table.iloc[subset.rows]
+    is_related = rows["group"].isin(related_groups(known, outside, tested)).to_numpy()
+    if is_related.any():
+        copies = listing(rows["text"][is_related].sort_index().unique(), NAMED)
+        if rows["actual"][~is_related].nunique() < 2:
+            raise StylodistError(
+                "test: nothing is left to tell apart without the texts that share text or a work"
+                f" with the outside ones: {copies}."
+            )
+        message = f"Not trained on for the outside test, which shares their text or work: {copies}."
+        findings.append(Finding("test-copy", message))
+    return subset.rows[~is_related], findings
+
+
+def _about(
+    settings: ClassifySettings, target: Target, holding: Holding, goes_with_author: bool
+) -> dict[str, Any]:
+    return {
+        "target": target.sought,
         "split": settings.split,
         "length": settings.length or 0,
+        "column": target.column,
+        "hold_out": holding.column,
+        "authors_held_out": holding.by_author,
+        "follows_authors": goes_with_author,
+        "regression": target.is_regression,
     }
-    results |= {
-        "scores": tables.summary(results["folds"]),
-        "about": pd.DataFrame([about]),
-        "texts": texts.assign(
-            used=np.isin(np.arange(len(texts)), fragments.texts[subsets[0].rows])
-        ),
-        "findings": findings_table([*noticed, *short, *found]),
-    }
-    return Outcome(settings, results)
-
-
-def _subset(
-    trials: Trials, subset: Subset, grid: Sequence[tuple[str, str]], labels: pd.DataFrame
-) -> Iterator[Part]:
-    settings, target, lines = trials.settings, bool(trials.settings.target), subset.min_lines
-    splits = [*subset.splits, *[subset.outside] * bool(subset.outside)]
-    drawn = not settings.brief and lines == settings.min_lines[0]
-    answers, folds = {row: list[Answers]() for row in grid}, []
-    jobs = [
-        (features, trials.answers(subset, s, features, *models, maps=drawn and s is splits[0]))
-        for features in dict.fromkeys(features for features, _ in grid)
-        for models in together([model for own, model in grid if own == features])
-        for s in splits
-        if s
-    ]
-    results = trials.session.gather(*[n for _, n in jobs], stage="Classifying")
-    for (features, _), by_model in zip(jobs, results, strict=True):
-        for model, found in by_model.items():
-            answers[features, model].append(found)
-    for (features, model), own in answers.items():
-        parts = list(tables.validated(subset, own[: len(subset.splits)], target, labels))
-        parts += tables.outside(subset, own[-1], target, labels) if subset.outside else []
-        named = [
-            (name, rows.assign(features=features, model=model, min_lines=lines))
-            for name, rows in parts
-        ]
-        folds += [rows for name, rows in named if name == "folds"]
-        yield from named
-    leader = tables.leader(pd.concat(folds))
-    yield "leaders", pd.DataFrame([leader | {"min_lines": lines, "texts": len(subset.rows)}])
-    for fold, split in enumerate(subset.splits):
-        scores = answers[leader["features"], leader["model"]][fold].scores
-        rows = tables.predicted(subset, split.test, scores, target, labels)
-        yield "predictions", rows.assign(fold=fold + 1, min_lines=lines)
-    composition = labels.iloc[subset.rows].groupby("author").text.nunique().rename("texts")
-    yield "composition", composition.reset_index().assign(min_lines=lines)
-
-
-def _trials(
-    session: Session,
-    settings: ClassifySettings,
-    counting: Counting,
-    tokenised: Tokenised,
-    fragments: Fragments,
-) -> Trials:
-    """Culling and the like are for the user's own families, not for the report's."""
-    asked = {family for names in settings.features for family in parse_families(names)}
-    fits = [
-        *fit_families(
-            session, tokenised, [f for f in counting.families if f in asked], counting.selection
-        ),
-        *fit_families(
-            session, tokenised, [f for f in counting.families if f not in asked], Selection()
-        ),
-    ]
-    counts = {part.family: part.counts(fragments) for part, _ in fits}
-    session.keep(list(counts.values()))
-    return Trials(session, settings, counts, {part.family: part.tokens for part, _ in fits})

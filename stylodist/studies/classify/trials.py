@@ -1,166 +1,110 @@
-"""The tasks that fit one model on one split. A family is counted once, and scaled once a split."""
+"""The grid's cross-validation, and its outside test."""
 
-import warnings
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 
-from stylodist.clustering.maps import classical_mds
-from stylodist.counting.families import TRANSITIONS
-from stylodist.counting.notation import Family, parse_families
-from stylodist.engine.graph import Node, task
+from stylodist.engine.learning import LazyDataset, Observer, Trial, cross_validate, run_trials
 from stylodist.engine.session import Session
-from stylodist.learn import classifiers
-from stylodist.learn.inputs import Scaled, joined, scale
-from stylodist.learn.names import MODELS, NETWORKS
-from stylodist.learn.problem import Problem, products
-from stylodist.learn.shapley import top_shap_values
-from stylodist.studies.classify.rows import Split, Subset
-from stylodist.studies.classify.settings import ClassifySettings
-
-DRAWN, FEATURES = 500, 20  # The rows and the features in a figure.
-
-
-class Answers(NamedTuple):
-    scores: np.ndarray  # Test rows × classes.
-    training_accuracy: float
-    width: int
-    history: np.ndarray | None  # A network's losses.
-    maps: dict[str, np.ndarray]  # A network's inputs and outputs as points: row, x, y.
-
-
-class Explanation(NamedTuple):
-    rows: np.ndarray
-    parts: np.ndarray  # The family of each top feature, by its place in the set.
-    columns: np.ndarray
-    values: np.ndarray  # Rows × features.
-    shap: np.ndarray
-    points: np.ndarray
+from stylodist.learn.model import HeldOut
+from stylodist.learn.splits import Split
+from stylodist.studies.classify import tables
+from stylodist.studies.classify.grid import Cell
+from stylodist.studies.classify.leader import leader_of
+from stylodist.studies.classify.observing import observe
+from stylodist.studies.classify.rows import Subset, without_validation
+from stylodist.studies.classify.settings import NETWORKS, ClassifySettings
+from stylodist.studies.job import Part
 
 
 @dataclass(frozen=True)
 class Trials:
+    """One subset, ready for any models to be tried on."""
+
     session: Session
     settings: ClassifySettings
-    counts: Mapping[Family, Node]
-    tokens: Mapping[Family, pa.Array]
-    scaled: dict[tuple[Family, bytes], Node] = field(default_factory=dict)
+    subset: Subset
+    known: LazyDataset
+    labels: pd.DataFrame  # The text, author, start and actual of all rows, known and then outside.
 
-    def answers(
-        self, subset: Subset, split: Split, features: str, *models: str, maps: bool = False
-    ) -> Node:
-        """A task that gives `Answers` by model, for one of the sets that `together` makes."""
-        order, model = None, models[0]
-        if model == "cnn":  # Each feature's cell in the matrix.
-            order = np.array(
-                [TRANSITIONS.index(t) for t in self.tokens[Family(features)].to_pylist()]
-            )
-        return task(
-            self._placed(_answers, model),
-            self._parts(features, split.training),
-            split=split,
-            models=models,
-            epochs=self.settings.epochs,
-            order=order,
-            maps=maps,
-            **self._shared(subset, model),
-        )
+    @property
+    def dataset(self) -> LazyDataset:
+        return self.known.labelled(self.subset.target[: len(self.known.rows)], self.subset.classes)
 
-    def explanation(self, subset: Subset, features: str, model: str) -> Node:
-        parts = self._parts(features, subset.rows)
-        explain = self._placed(_explanation, model)
-        return task(explain, parts, rows=subset.rows, model=model, **self._shared(subset, model))
+    def trial(
+        self, cells: Sequence[Cell], splits: Sequence[Split], observer: Observer | None
+    ) -> Trial:
+        return Trial(self.dataset, [cell.model for cell in cells], splits, observer)
 
-    def _placed(self, function: Callable[..., Any], model: str) -> Callable[..., Any]:
-        return self.session.runner.apart(function) if MODELS[model].alone else function
-
-    def _shared(self, subset: Subset, model: str) -> dict[str, Any]:
-        labels = subset.y, subset.groups, len(subset.classes), self.settings.seed
-        return {"most": self.settings.mfw or MODELS[model].most, "labels": labels}
-
-    def _parts(self, features: str, training: np.ndarray) -> list[Node]:
-        how: Any = {"tfidf": self.settings.weighting == "tfidf", "most": self.settings.mfw}
-        keys = [(family, training.tobytes()) for family in parse_families(features)]
-        for key in keys:
-            if key not in self.scaled:
-                counts = self.counts[key[0]]
-                self.scaled[key] = task(scale, counts, family=key[0], training=training, **how)
-        return [self.scaled[key] for key in keys]
+    def splits_for(self, cell: Cell) -> list[Split]:
+        """All the folds. Of an 80/10/10 split, only a network has a use for the middle tenth."""
+        if self.settings.split == "folds" or cell.model.name in NETWORKS:
+            return self.subset.splits
+        return without_validation(self.subset, self.settings.seed)
 
 
-def together(models: Sequence[str]) -> list[list[str]]:
-    """The linear models share a task, since most of their time goes on the same row space."""
-    linear = [model for model in models if model in ("logistic", "svc")]
-    return [[model] for model in models if model not in linear] + [linear] * bool(linear)
+class Validated(NamedTuple):
+    parts: list[Part]
+    leader: Cell
+    held_out: HeldOut  # The leader's.
 
 
-def spaced(rows: np.ndarray) -> np.ndarray:
-    return rows[:: -(-len(rows) // DRAWN)]
+def validate_grid(trials: Trials, grid: Sequence[Cell], with_maps: bool) -> Validated:
+    """The tables of every cell, and the leading cell's predictions."""
+    subset = trials.subset
+    results = _held_out(trials, grid, partial(observe, maps=with_maps))
+    parts: list[Part] = []
+    folds = []
+    for cell, held_out in zip(grid, results, strict=True):
+        cell_tables = tables.validated(subset, cell.model, held_out)
+        folds.append(cell_tables["folds"])
+        cell_tables["scores"] = pd.DataFrame([tables.summary(subset, held_out, folds[-1])])
+        for name, rows in (*cell_tables.items(), *tables.network_tables(held_out, trials.labels)):
+            parts.append((name, rows.assign(**cell.key)))
+    best, figures = leader_of(subset, folds, results)
+    leader = grid[best]
+    sizes = {"texts": len(subset.rows), "repeats": len(subset.deals)}
+    parts.append(("leaders", pd.DataFrame([leader.key | figures | sizes])))
+    by_fold = [
+        tables.predictions(subset, leader.model, trials.labels.iloc[split.test], scores)
+        for split, scores in zip(subset.deals[0], results[best].scores, strict=False)
+    ]
+    predictions = pd.concat(rows.assign(fold=fold) for fold, rows in enumerate(by_fold, 1))
+    parts.append(("predictions", predictions.sort_index()))
+    composition = trials.labels.iloc[subset.rows].groupby("author")["text"].nunique()
+    parts.append(("composition", composition.rename("texts").reset_index()))
+    return Validated(parts, leader, results[best])
 
 
-def _problem(parts: Sequence[Scaled], most: int | None, labels: Any) -> tuple[Problem, Any]:
-    x, columns = joined(parts, most)
-    return Problem(x, *labels, widths=[len(own) for own in columns]), columns  # type: ignore[misc]
+def outside_test(
+    trials: Trials, grid: Sequence[Cell], outside: LazyDataset, training: np.ndarray
+) -> Iterator[Part]:
+    """Every cell's answers for the outside rows, after training on these known ones."""
+    subset = trials.subset
+    counts = {family: trials.known.counts[family] for family in outside.counts}
+    dataset = replace(trials.dataset, counts=counts).followed_by(outside)
+    models = [cell.model for cell in grid]
+    split = Split(training, subset.outside)
+    results = cross_validate(trials.session, dataset, models, [split], stage="Testing")
+    for cell, held_out in zip(grid, results, strict=True):
+        for name, rows in tables.outside(subset, cell.model, trials.labels, held_out.scores[0]):
+            yield name, rows.assign(**cell.key)
 
 
-def _answers(
-    parts: Sequence[Scaled],
-    split: Split,
-    models: Sequence[str],
-    most: int | None,
-    labels: Any,
-    epochs: int | None,
-    order: np.ndarray | None,
-    maps: bool,
-) -> dict[str, Answers]:
-    # Said here, since a worker's filters are its own. Both are on purpose: an early stop, and as
-    # few as one text for an author.
-    warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum|The number of unique classes")
-    whole, columns = _problem(parts, most if order is None else None, labels)
-    if order is not None:
-        cells = np.full(len(TRANSITIONS), -1)
-        cells[order[columns[0]]] = np.arange(len(columns[0]))
-        whole = Problem((whole.x[:, cells] * (cells >= 0)).tocsr(), *labels, widths=[len(cells)])  # type: ignore[misc]
-    training = whole.take(split.training)
-    return {model: _fitted(model, whole, training, split, epochs, maps) for model in models}
-
-
-def _fitted(
-    model: str, whole: Problem, training: Problem, split: Split, epochs: int | None, maps: bool
-) -> Answers:
-    history, points = None, {}
-    if model in NETWORKS:
-        from stylodist.learn.networks import fit_network
-
-        validation = whole.take(split.validation)
-        if not len(split.validation):
-            rest, held = next(training.splits(9), [np.arange(len(training.y))] * 2)
-            training, validation = training.take(rest), training.take(held)
-        score, history = fit_network(model, training, validation, epochs)
-        for side, rows in (("training", split.training), ("test", split.test)) if maps else ():
-            x = whole.x[drawn := spaced(rows)]
-            points[f"{side} features"] = np.c_[drawn, _map(products(x, x))]
-            points[f"{side} outputs"] = np.c_[drawn, _map(score(x) @ score(x).T)]
-    else:
-        score = classifiers.fit(model, training)
-    accuracy = (score(training.x).argmax(axis=1) == training.y).mean()
-    return Answers(score(whole.x[split.test]), accuracy, whole.x.shape[1], history, points)
-
-
-def _explanation(
-    parts: Sequence[Scaled], rows: np.ndarray, model: str, most: int | None, labels: Any
-) -> Explanation:
-    whole, columns = _problem(parts, most, labels)
-    problem, drawn = whole.take(rows), spaced(np.arange(len(rows)))
-    top, shap = top_shap_values(model, problem, drawn, FEATURES)
-    owners, x = np.repeat(np.arange(len(parts)), whole.widths), problem.x[drawn]
-    values, points = x[:, top].toarray(), _map(products(x, x))
-    return Explanation(rows[drawn], owners[top], np.concatenate(columns)[top], values, shap, points)
-
-
-def _map(inner: np.ndarray) -> np.ndarray:
-    squares = inner.diagonal()
-    return classical_mds(np.sqrt(np.maximum(squares[:, None] + squares - 2 * inner, 0)))
+def _held_out(trials: Trials, grid: Sequence[Cell], observer: Observer) -> list[HeldOut]:
+    """Each cell's scores in all of its folds."""
+    networks = [cell for cell in grid if cell.model.name in NETWORKS]
+    others = [cell for cell in grid if cell.model.name not in NETWORKS]
+    kinds = [cells for cells in (networks, others) if cells]
+    planned = [trials.trial(cells, trials.splits_for(cells[0]), observer) for cells in kinds]
+    results = chain.from_iterable(run_trials(trials.session, planned, "Classifying"))
+    by_name = {
+        (cell.features, cell.model.name): held_out
+        for cell, held_out in zip(networks + others, results, strict=True)
+    }
+    return [by_name[cell.features, cell.model.name] for cell in grid]

@@ -1,56 +1,39 @@
-"""The report of `contrast`."""
+"""The words of the report."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
+from typing import Any
 
 import pandas as pd
-from matplotlib.ticker import PercentFormatter
 
 from stylodist.errors import listing
-from stylodist.report.numbers import counted, percent
+from stylodist.report.numbers import counted, ranged
 from stylodist.report.page import Report, Section, Table
-from stylodist.report.style import COLOURS, PUBLISHED, Figure, label, laid_out, look
+from stylodist.report.style import PUBLISHED
+from stylodist.studies.contrast import figures
+from stylodist.studies.folds import unseen_rows
 
-SHOWN, DRAWN = 10, 30
+LISTED = 10  # Words of each side, in the opening table.
+NAMED = 3  # In the headline.
+PROMISING_ACCURACY = 0.8  # Above this, a result that chance could give is blamed on the few works.
 
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
-    (about,), zeta, slices = tables["about"].itertuples(), tables["zeta"], tables["slices"]
-    names, sides = (
-        (about.primary, about.secondary),
-        (zeta[zeta.zeta > 0], zeta[zeta.zeta < 0][::-1]),
-    )
-    held_out = slices.held_out.all()
-    trust = "One side is a single work, so the words could not be tried on another."
-    if held_out:
-        trust = (
-            "With each work left out of the choice, such words put"
-            f" {percent(slices.groupby('side').right.mean().mean())} of the slices on the right"
-            " side; chance gives 50%. They may mark a subject or a period as well as a style."
-        )
-    cells = [
-        [
-            (r.word, f"{abs(r.zeta):.2f}", f"{getattr(r, column)} of {getattr(about, column)}")
-            for r in side.head(SHOWN).itertuples()
-        ]
-        for side, column in zip(sides, ("primary_works", "secondary_works"), strict=True)
-    ]
-    marks = (
-        f"{name}: {listing(side.word[:3]) or 'none'}"
-        for name, side in zip(names, sides, strict=True)
-    )
+    about: Any = next(tables["about"].itertuples())
+    zeta = tables["zeta"]
+    slices = tables["slices"]
+    names = about.primary, about.secondary
+    markers = zeta[zeta.zeta > 0], zeta[zeta.zeta < 0][::-1]
+    chosen = " The words were chosen without the slice's own work." if slices.held_out.all() else ""
     return Report(
         title="Which words set them apart?",
         subject=f"{names[0]} ({counted(about.primary_works, 'work')}) against {names[1]}"
         f" ({counted(about.secondary_works, 'work')}), in {len(slices):,} slices of"
         f" {about.length:,} words.",
-        headline=f"The strongest markers. {'. '.join(marks)}.",
-        lead=[trust],
-        table=Table(
-            (names[0], "Zeta", "Works", names[1], "Zeta", "Works"),
-            [(*one, *other) for one, other in zip_longest(*cells, fillvalue=("", "", ""))],
-        ),
+        headline=_headline(about, names, markers),
+        lead=[_trust(about)],
+        table=_table(about, names, markers),
         legend=f"{about.method.title()}'s Zeta compares the shares of each side's slices that hold"
         " a word. A word found in only one of a side's works says little of the side.",
         findings=list(tables["findings"].message),
@@ -59,39 +42,61 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
                 "The markers",
                 f"zeta.csv has all {len(zeta):,}.",
                 figure="zeta",
-                draw=partial(bars, sides, names),
+                draw=partial(figures.bars, markers, names),
             ),
             Section(
                 "How well they part the slices",
                 "A point for each slice: the share of each side's hundred top words that it holds."
-                + " The words were chosen without the slice's own work." * bool(held_out),
+                + chosen,
                 figure="slices",
-                draw=partial(scatter, slices, names),
+                draw=partial(figures.scatter, slices, names),
             ),
         ],
         formats=PUBLISHED,
     )
 
 
-def bars(sides: Sequence[pd.DataFrame], names: Sequence[str]) -> Figure:
-    rows = max(1, *(min(len(side), DRAWN) for side in sides))
-    figure, both = laid_out(1.1 + 0.19 * rows, 1, 2, sharex=True)
-    for axes, side, name, colour in zip(both, sides, names, COLOURS, strict=False):
-        top = side.head(DRAWN)
-        axes.barh(range(len(top)), top.zeta.abs(), color=colour)
-        axes.set_yticks(range(len(top)), [label(word, 22) for word in top.word])
-        axes.set(title=f"Preferred by {label(name)}", xlabel="Zeta", ylim=(rows - 0.4, -0.6))
-    return figure
+def _headline(about: Any, names: Sequence[str], markers: Sequence[pd.DataFrame]) -> str:
+    if about.accuracy < PROMISING_ACCURACY and not about.signal:
+        return (
+            "No signal was found: on new texts, the top words part the two sides no better than"
+            " chance allows. Do not read those below as markers."
+        )
+    sentences = ["The strongest markers."]
+    for name, words in zip(names, markers, strict=True):
+        sentences.append(f"{name}: {listing(words.word[:NAMED]) or 'none'}.")
+    if about.may_be_an_author:
+        sentences.append(
+            "Authors were not held out, so these may be only a few authors' own words."
+        )
+    if pd.isna(about.accuracy):
+        sentences.append("They could not be tried on other works.")
+    elif not about.signal:
+        cases = "authors" if about.authors_held_out else "works"
+        sentences.append(f"There are too few {cases} to be sure that they hold for others.")
+    return " ".join(sentences)
 
 
-def scatter(slices: pd.DataFrame, names: Sequence[str]) -> Figure:
-    figure, axes = laid_out(5.5)
-    for number, (_, own) in enumerate(slices.groupby("side")):
-        own = own.iloc[:: 1 + len(own) // 1500]
-        style = look(number) | {"label": label(names[number], 40), "alpha": 0.6, "mew": 0}
-        axes.plot(own.primary_markers, own.secondary_markers, linestyle="", **style)
-    axes.set(xlabel=f"Markers of {label(names[0])}", ylabel=f"Markers of {label(names[1])}")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter(PercentFormatter(1, 0))
-    axes.legend()
-    return figure
+def _trust(about: Any) -> str:
+    if pd.isna(about.accuracy):
+        return "Any two sets of texts differ in some words. To test them, each side needs two works."
+    return (
+        "A list of top words was chosen from some of the texts, and tried on"
+        f" {unseen_rows(about.hold_out, about.authors_held_out)}. It put"
+        f" {ranged(about.accuracy, about.low, about.high)} of the slices on the right side, where"
+        " chance gives 50%. Words may mark a subject or a period as well as a style."
+    )
+
+
+def _table(about: Any, names: Sequence[str], markers: Sequence[pd.DataFrame]) -> Table:
+    halves = []
+    for words, column in zip(markers, ("primary_works", "secondary_works"), strict=True):
+        top = words.head(LISTED)
+        halves.append(
+            [
+                (word, f"{abs(zeta):.2f}", f"{works} of {getattr(about, column)}")
+                for word, zeta, works in zip(top.word, top.zeta, top[column], strict=True)
+            ]
+        )
+    rows = [(*left, *right) for left, right in zip_longest(*halves, fillvalue=("", "", ""))]
+    return Table((names[0], "Zeta", "Works", names[1], "Zeta", "Works"), rows)

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from stylodist.studies.counting_settings import CORPUS, FAMILIES, Families, FamilySettings
 from stylodist.studies.grids import LARGEST
+from stylodist.studies.holding import HoldOutSettings
 from stylodist.studies.job import Input, path_field
 
 
@@ -16,7 +17,7 @@ def _names(given: object) -> object:
 Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
 
 
-class ContrastSettings(FamilySettings):
+class ContrastSettings(FamilySettings, HoldOutSettings):
     corpus: Input = path_field(CORPUS)
     primary: Names | None = Field(
         None, description="the authors of one side, with commas between (default: the first of two)"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -12,22 +13,53 @@ from stylodist.report.style import PUBLISHED
 from stylodist.studies.distances.report import matrix
 from stylodist.studies.explore import figures
 
-SHOWN = 15
+LISTED = 15  # Texts, in the opening table.
 
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
-    (about,), points = tables["about"].itertuples(), tables["coordinates"]
-    palette, support = Palette(points.colour, about.colour), tables["consensus"].support.dropna()
+    about: Any = next(tables["about"].itertuples())
+    points = tables["coordinates"]
     works = points[points.author != ""].groupby("author").group.nunique()
     testable = points[points.author.isin(works.index[works > 1])]
     strays = testable[testable.nearest.map(points.set_index("label").author) != testable.author]
-    headline = f"{len(support):,} groupings hold in at least {about.strength:.0%} of the trees."
-    if judged := len(works) > 1 and len(testable):
+    listed = points
+    legend = "Each text's nearest"
+    if len(works) > 1 and len(testable):
         headline = (
             f"{len(testable) - len(strays):,} of the {len(testable):,} texts whose author has"
             " another work here lie nearest to that author."
         )
-    listed = strays if judged and len(strays) else points
+        if len(strays):
+            listed = strays
+            legend = "Those nearest to someone else"
+    else:
+        groupings = tables["consensus"].support.count()
+        headline = f"{groupings:,} groupings hold in at least {about.strength:.0%} of the trees."
+    if len(listed) > LISTED:
+        legend += f" (the first {LISTED})"
+    return Report(
+        title="How the texts group",
+        subject=f"{len(points):,} texts or fragments; {about.measure}, {about.linkage} linkage.",
+        headline=headline,
+        lead=[
+            "Texts group by genre, period and edition as well as by author, and every text joins"
+            " some cluster. For a verdict with an error rate, use attribute."
+        ],
+        table=Table(
+            ("Text", "Nearest in another work"),
+            list(zip(listed.label[:LISTED], listed.nearest[:LISTED], strict=True)),
+        ),
+        legend=f"{legend}. coordinates.csv has all.",
+        findings=list(tables["findings"].message),
+        sections=_sections(tables, about),
+        formats=PUBLISHED,
+    )
+
+
+def _sections(tables: Mapping[str, pd.DataFrame], about: Any) -> list[Section]:
+    points = tables["coordinates"]
+    palette = Palette(points.colour, about.colour)
+    spaced = " Evenly spaced texts are drawn." if len(tables["picture"]) < len(points) ** 2 else ""
     pca = {
         f"pc{n}": f"PC{n} ({percent(getattr(about, f'pc{n}_share'))} of the variance)"
         for n in (1, 2)
@@ -70,30 +102,11 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         ),
         "heat-map": (
             "Heat map",
-            "The distances, in the order of the clustering. Darker is nearer."
-            + " Evenly spaced texts are drawn." * (len(tables["picture"]) < len(points) ** 2),
+            f"The distances, in the order of the clustering. Darker is nearer.{spaced}",
             partial(matrix, tables["picture"], True),
         ),
     }
-    return Report(
-        title="How the texts group",
-        subject=f"{len(points):,} texts or fragments; {about.measure}, {about.linkage} linkage.",
-        headline=headline,
-        lead=[
-            "Texts group by genre, period and edition as well as by author, and every text joins"
-            " some cluster. For a verdict with an error rate, use attribute."
-        ],
-        table=Table(
-            ("Text", "Nearest in another work"),
-            [(r.label, r.nearest) for r in listed.head(SHOWN).itertuples()],
-        ),
-        legend=("Each text's nearest" if listed is points else "Those nearest to someone else")
-        + f" (the first {SHOWN})" * (len(listed) > SHOWN)
-        + ". coordinates.csv has all.",
-        findings=list(tables["findings"].message),
-        sections=[
-            Section(heading, text, None, name, draw)
-            for name, (heading, text, draw) in drawings.items()
-        ],
-        formats=PUBLISHED,
-    )
+    return [
+        Section(heading, text, figure=name, draw=draw)
+        for name, (heading, text, draw) in drawings.items()
+    ]
