@@ -75,6 +75,35 @@ def test_zeta_is_tried_on_other_works():
     assert right(0) < 0.62 and right(0.8) > 0.9
 
 
+def test_a_coin_for_each_author_has_no_markers():
+    texts = invented([f"A{n}" for n in range(16)], 3, 1000, difference=1.5)
+    coins = np.random.default_rng(0).permutation(["heads", "tails"] * 8).repeat(3)
+    authors = [name.split("_")[0] for name in texts]
+    table = pd.DataFrame({"text": texts.values(), "author": authors, "coin": coins})
+    by_column = stylodist.contrast(table, column="coin", length=100)
+    heads = list(table.author[coins == "heads"].unique())
+    for result in by_column, stylodist.contrast(table, primary=heads, length=100):
+        assert result.about.authors_held_out[0] and result.about.accuracy[0] < 0.65
+        assert result.report.headline.startswith("No signal")
+    leaky = stylodist.contrast(table, column="coin", length=100, hold_out="work")
+    assert leaky.about.accuracy[0] > 0.7 and "Authors were not held out" in leaky.report.headline
+
+
+def test_markers_of_a_topic_fail_when_topics_are_held_out():
+    texts = invented("AB", 12, 300, difference=0)
+    topics = np.repeat(list("stuvwxyz"), 3)
+    marked = [
+        text.replace("a ", f"a {t}x ").replace("e ", f"e {t}y ").replace("o ", f"o {t}z ")
+        for text, t in zip(texts.values(), topics, strict=True)
+    ]
+    table = pd.DataFrame({"text": marked, "author": np.repeat(["A", "B"], 12), "topic": topics})
+    by_work = stylodist.contrast(table, length=30).about
+    by_topic = stylodist.contrast(table, length=30, hold_out="topic").about
+    assert by_work.signal[0] and not by_topic.signal[0]
+    with pytest.raises(StylodistError, match="each side needs two authors"):
+        stylodist.contrast(table, hold_out="author")
+
+
 def test_sides_are_checked(corpus):
     with pytest.raises(StylodistError, match=r"Ann, Bob, Cy.*--primary"):
         stylodist.contrast(corpus)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.report.findings import notes_of
 from stylodist.report.numbers import counted, decimal, percent
 from stylodist.report.page import Report, Section, Table
 from stylodist.studies.classify import figures
@@ -51,7 +52,7 @@ def compose(tables: Tables) -> Report:
         table=_scores(ranked[:TOP_CELLS], _NUMBER_COLUMNS if about.regression else _CLASS_COLUMNS),
         legend="Means and standard deviations over the folds, with the best first. A whole work is"
         " always on one side, and the features are chosen on the training side.",
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=[
             *_outside(tables, about, best),
             *results(tables, about, best, ranked),

@@ -89,8 +89,6 @@ def run(session: Session, settings: ClassifySettings, inputs: ClassifyInputs) ->
     table = texts.assign(actual=target.values).iloc[row_texts].reset_index(drop=True)
     labels = table[["text", "author", "actual"]].assign(start=row_starts)
     labels["text"] = table["text"].mask(table["outside"], table["text"].str.removeprefix(OUTSIDE))
-    if target.column == "author":
-        labels["author"] = labels["author"].where(labels["actual"].notna(), "")
 
     goes_with_author = target.column != "author" and follows_authors(
         inputs.corpus.texts, known.groups, target.values[: len(known.sizes)]
@@ -127,10 +125,11 @@ def run(session: Session, settings: ClassifySettings, inputs: ClassifyInputs) ->
         parts.append(("sample", sample_sentence(some, parses)))
 
     is_used = np.isin(np.arange(len(texts)), row_texts[subsets[0].rows])
+    distinct_findings = {finding.message: finding for finding in findings}.values()
     tables = joined_parts(parts) | {
         "about": pd.DataFrame([_about(settings, target, holding, goes_with_author)]),
         "texts": texts.assign(used=is_used),
-        "findings": findings_table([*dict.fromkeys(findings), *known.findings]),
+        "findings": findings_table([*distinct_findings, *known.findings]),
     }
     return Outcome(settings, tables)
 

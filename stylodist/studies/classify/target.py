@@ -38,9 +38,6 @@ def target_of(settings: ClassifySettings, known: Sequence[Text], outside: Sequen
         check_two_authors(known, "a classification")
     cells = column_values([*known, *outside], column)
     known_cells = cells[: len(known)].dropna()
-    if column == "author":  # A file named poem_1.txt does not say that "poem" wrote it.
-        is_guess = np.array([text.guessed for text in (*known, *outside)])
-        cells = cells.mask(is_guess & ~cells.isin(known_cells))
     choices = sorted(set(known_cells))
     if len(choices) < 2:
         raise StylodistError(

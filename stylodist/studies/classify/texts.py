@@ -28,7 +28,7 @@ def open_texts(settings: ClassifySettings) -> tuple[Corpus, Corpus | None]:
     corpus = corpus_of(settings, settings.corpus, need_authors=needs_authors)
     brought = []
     if settings.test is not None:
-        outside = outside_corpus(settings, settings.test)
+        outside = outside_corpus(settings, settings.test, known=corpus)
         corpus = without(corpus, outside, "in the outside test")
         brought = [replace(t, id=OUTSIDE + t.id, work=OUTSIDE + t.work) for t in outside.texts]
     fields = [text.fields for text in corpus.texts]
@@ -44,8 +44,6 @@ def open_texts(settings: ClassifySettings) -> tuple[Corpus, Corpus | None]:
     corpus = replace(corpus, texts=tuple(known), labelled=True)
     if not aside and not brought:
         return corpus, None
-    # The user has vouched for the authors of the corpus, whatever names them.
-    aside = [replace(text, guessed=False) for text in aside]
     return corpus, Corpus((*aside, *brought), skipped={}, labelled=True)
 
 

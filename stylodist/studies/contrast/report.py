@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from stylodist.errors import listing
+from stylodist.report.findings import notes_of
 from stylodist.report.numbers import counted, ranged
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import PUBLISHED
@@ -36,7 +37,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
         table=_table(about, names, markers),
         legend=f"{about.method.title()}'s Zeta compares the shares of each side's slices that hold"
         " a word. A word found in only one of a side's works says little of the side.",
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=[
             Section(
                 "The markers",
@@ -79,7 +80,9 @@ def _headline(about: Any, names: Sequence[str], markers: Sequence[pd.DataFrame])
 
 def _trust(about: Any) -> str:
     if pd.isna(about.accuracy):
-        return "Any two sets of texts differ in some words. To test them, each side needs two works."
+        return (
+            "Any two sets of texts differ in some words. To test them, each side needs two works."
+        )
     return (
         "A list of top words was chosen from some of the texts, and tried on"
         f" {unseen_rows(about.hold_out, about.authors_held_out)}. It put"

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.report.findings import notes_of
 from stylodist.report.numbers import percent
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.points import Palette
@@ -50,7 +51,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
             list(zip(listed.label[:LISTED], listed.nearest[:LISTED], strict=True)),
         ),
         legend=f"{legend}. coordinates.csv has all.",
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=_sections(tables, about),
         formats=PUBLISHED,
     )
