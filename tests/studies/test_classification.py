@@ -221,7 +221,8 @@ def test_a_column_of_many_numbers_is_regressed(tmp_path):
     table = table_of(invented("A", 40, 300))
     years = np.arange(1800, 1840)
     fashions = ["".join(letters) for letters in product("qwxyz", repeat=3)]
-    table["text"] += [" " + " ".join(np.repeat(fashions[n : n + 40], 3)) for n in range(40)]
+    random = np.random.default_rng(0)
+    table["text"] += [" " + " ".join(random.choice(fashions[n : n + 40], 150)) for n in range(40)]
     table["year"] = [*map(str, years[:-1]), "c. 1839"]
     job = {"column": "year", "features": "words", "repeats": 1, "quiet": True}
     result = stylodist.classify(table, test_where="text=A_20", out=tmp_path / "out", **job)
