@@ -169,9 +169,11 @@ def _details(field: FieldInfo, stored: bool) -> dict[str, Any]:
         details["action"] = argparse.BooleanOptionalAction if can_be_on else "store_true"
     elif field.default is not None and not field.is_required() and not stored:
         details["help"] += f" (default: {field.default})".replace("%", "%%")
-    if get_origin(field.annotation) is Literal:
-        details["metavar"] = "|".join(get_args(field.annotation))
-    if field.annotation == tuple[str, str] | None:
+    is_optional = type(None) in get_args(field.annotation)
+    annotation = get_args(field.annotation)[0] if is_optional else field.annotation
+    if get_origin(annotation) is Literal:
+        details["metavar"] = "|".join(map(str, get_args(annotation)))
+    if annotation == tuple[str, str]:
         details |= {"nargs": 2, "metavar": ("ONE", "OTHER")}
     return details
 

@@ -115,13 +115,13 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu", "gpu"] = Field(
         "auto",
         exclude=True,
-        description="what computes the distances; auto takes a GPU if there is one",
+        description="what computes the distances; auto takes a GPU that proves right and faster",
     )
     dry_run: bool = Field(
         False, exclude=True, description="read the texts, say what the job will take, and stop"
     )
     quiet: bool = Field(False, exclude=True, description="show no progress")
-    seed: int = Field(0, ge=0, lt=2**63, description="the seed for resampling")
+    seed: int = Field(0, ge=0, lt=2**63, description="the seed for folds, resampling and models")
 
     @field_validator("*")
     @classmethod

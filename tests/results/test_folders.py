@@ -265,3 +265,15 @@ def test_a_repeated_job_says_when_the_same_files_now_count_differently(project):
     job.path.write_bytes(format_job(job.kind, job.settings, job.record | {"counts": "other"}))
     with pytest.warns(UserWarning, match="their counts differ"):
         stylodist.run("features")
+
+
+@pytest.mark.parametrize("name", ["features", "sweep", "zarr"])
+def test_a_later_release_reads_the_report_from_todays_page(project, name, monkeypatch):
+    today = stylodist.load(name).report
+    monkeypatch.setattr(stylodist, "__version__", "99.0.0")
+    later = stylodist.load(name)
+    assert later.stored
+    for part in ("title", "subject", "headline", "legend"):
+        assert getattr(later.report, part) == getattr(today, part)
+    assert list(map(list, later.report.table.rows)) == list(map(list, today.table.rows))
+    assert later.figures.keys() == today.drawings().keys()
