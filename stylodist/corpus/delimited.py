@@ -82,13 +82,20 @@ def rows_under(header: Header, text: str, name: str) -> Iterator[list[str]]:
     """
     lines = io.StringIO(text[header.end :].replace("\0", ""), newline="").readlines()
     width = len(header.names)
+    # Texts have commas, so with those a line can look like a row by chance, though not every line.
+    literal = header.separator == "\t" or all(
+        line.count(header.separator) == width - 1 for line in lines if line.strip()
+    )
     start = 0
     unquoted = None  # The first line that had to be taken as it stands.
     while start < len(lines):
         row, length = _quoted(header, lines, start, mend=False)
         if row is None:
             row, length = _quoted(header, lines, start, mend=True)
-        if row is None:
+        own = [line for line in lines[start : start + length] if line.strip()]
+        swallows = literal and len(own) > 1 and all(_is_row(line, header) for line in own)
+        if row is None or swallows:
+            length = 1
             row = lines[start].rstrip("\r\n").split(header.separator)
             unquoted = start if unquoted is None else unquoted
         too_long = any(cell.strip() for cell in row[width:])
@@ -116,9 +123,6 @@ def _quoted(
     try:
         row = next(reader)
     except csv.Error:
-        return None, 1
-    own = [line for line in lines[start : start + reader.line_num] if line.strip()]
-    if len(own) > 1 and all(_is_row(line, header) for line in own):
         return None, 1
     return row, reader.line_num
 

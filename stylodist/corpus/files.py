@@ -20,7 +20,7 @@ from stylodist.locations import public
 METADATA = ("metadata.csv", "metadata.tsv", "metadata.xlsx")  # The first that is there is used.
 _JOB = "job.toml"
 _DRAFT = ".stylodist-draft"  # How the names of a running job's drafts and locks start.
-_NOT_A_WORK = re.compile(r"read[ _]?me|licen[cs]e|copying|changelog|stop_?words", re.I)
+_NOT_A_WORK = re.compile(r"read[ _]?me|licen[cs]e|copying|changelog|__cts__|stop_?words", re.I)
 _FROM_STYLO = re.compile(
     r"wordlist|(?:stylo|classify|oppose|delta)_config|table_with_frequencies|distance_table_.*"
     r"|words_(?:preferred|avoided)|final_results|freq_table_\w+_set|Rplots?\d*"

@@ -51,8 +51,8 @@ def check_legible(content: str, name: str) -> None:
     if len(words) > _FEW_LOSSES and 2 * sum(map(len, words)) > len(sample):
         raise StylodistError(
             f"{name} is garbled: it reads '{' '.join(words[:3])[:40]}', which is another alphabet"
-            " shown as Western letters. Give its encoding, as in --encoding cp1251, or get it"
-            " again from its source."
+            " shown as Western letters. If its encoding was misjudged, give it, as in --encoding"
+            " cp1251. Otherwise get it again from its source."
         )
 
 

@@ -15,7 +15,8 @@ _START = (
 )
 _END = (
     r"\*{3} ?END OF TH(?:E|IS) (?:COPYRIGHTED )?PROJECT GUTENBERG"
-    r"|End of (?:the |this )?Project Gutenberg"
+    r"|(?<![^\n*])[ \t]{0,20}End of (?:the |this )?Project Gutenberg"
+    r"|End of (?:the |this )?Project Gutenberg(?:'s| E-?(?:text|book)\b)"
     r"|\*{3} ?START:? FULL LICENSE"
 )
 _SMALL_PRINT = r"\*{3}START\*\*THE SMALL PRINT"
@@ -71,14 +72,16 @@ def between_markers(content: str) -> str:
 def _books(content: str, markers: list[re.Match[str]]) -> list[str]:
     books = []
     start: int | None = 0  # Where the present book began, unless this is Gutenberg's matter.
+    announced = False  # Whether today's marker opened it, after which there is no header.
     for marker in markers:
         if start is not None:
             part = content[start : marker.start()]
-            short = len(part) < _HEADER_LENGTH
+            short = len(part) < _HEADER_LENGTH and not announced
             header = short and (marker["start"] or _HEADER.match(part))
             if marker["end"] or not header:
                 books.append(part)
         start = marker.end() if marker["start"] else None
+        announced = "START OF" in marker[0].upper()
     if start is not None:
         books.append(content[start:])
     return [book for book in books if book.strip()]

@@ -83,6 +83,7 @@ END = "*** END OF THE PROJECT GUTENBERG EBOOK X ***\nterms\n"
         f"{END}{OLD_LICENCE}{OLD_END}",
         f"{START}one\n{END}The Project Gutenberg eBook of Z\n{START}\nProduced by Y\n\ntwo\n{END}",
         f"{START}one{' ' * 99}\n\ntwo\n\n  Transcriber's Notes:\n\np. 1: teh\n{END}",
+        f"{START}one\n{START}two\n{END}",
         "Produced by Y and the Online\nDistributed Proofreading Team\n\none two",
     ],
 )
@@ -92,9 +93,8 @@ def test_gutenberg(tmp_path, book, line_end):
 
 
 def test_a_text_about_gutenberg_is_whole(tmp_path):
-    essay = (
-        "Produced by hand, books were dear.\n\nI read Project Gutenberg daily.\n\nGutenberg won."
-    )
+    essay = "Produced by hand, books were dear.\n\nI read Project Gutenberg daily.\n\n"
+    essay += "That was not the end of Project Gutenberg at all."
     assert words(tmp_path / "A_1.txt", essay) == tokens(essay)
 
 
@@ -234,6 +234,7 @@ def test_what_opendocument_does_not_print(tmp_path):
         (rb"one {\v x}{\deleted x}\v x\v0 two\cell thr\-ee", "one two three"),
         (rb'{\field{\*\fldinst{HYPERLINK "a.html"}}{\fldrslt{\ul one}}} two', "one two"),
         (rb"{\field{\*\fldinst { TOC \\o}}{\fldrslt x\par x}}one", "one"),
+        (rb"{\listtext a.\tab}one{\pict\pngblip 89abcdef}", "one"),
         (rb"\ansicpg1251 \'e4\'e0 " + "нет".encode("cp1251"), "да нет"),
     ],
 )
@@ -255,6 +256,11 @@ def test_a_printed_books_heads_numbers_and_hyphens(tmp_path):
     plain = " ".join(line for body in bodies for line in body)
     expected = plain.replace("well- ", "well-").replace("o- ", "o-").replace("- ", "")
     assert words(tmp_path / "A_1.pdf", pdf(pages)) == tokens(expected)
+
+
+def test_a_word_processor_breaks_only_at_typed_hyphens(tmp_path):
+    page = ["a well-known, red-faced, ill-bred and one-eyed old-", "fashioned man"]
+    assert words(tmp_path / "A_1.pdf", pdf([page]))[-3:] == ["old", "fashioned", "man"]
 
 
 def test_a_single_pages_marked_head_and_hyphens_within_lines(tmp_path):

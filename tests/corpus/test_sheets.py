@@ -58,6 +58,14 @@ def test_what_the_csv_module_writes_reads_back(tmp_path, separator):
     assert rows(tmp_path / "c.csv", table.getvalue()) == expected
 
 
+def test_a_quoted_line_that_looks_like_a_row_stays_in_its_cell(tmp_path):
+    table = 'author,text\nAnn,"it cost\n1,000 pounds"\nBob,"no, never"\n'
+    assert rows(tmp_path / "c.csv", table) == [
+        ("Ann", "it cost\n1,000 pounds"),
+        ("Bob", "no, never"),
+    ]
+
+
 def test_quotes_as_r_and_people_write_them(tmp_path):
     table = '"author"\t"text"\n"Ann"\t"a \\"b\\"\nc"\n"Bob" \t"d" \n'
     assert rows(tmp_path / "c.tsv", table) == [("Ann", 'a "b"\nc'), ("Bob", "d")]

@@ -85,7 +85,7 @@ def part_tree(archive: ZipFile, entry: str, name: str) -> Any:
 def words_of(root: Any, rule: Rule) -> str:
     """The text within an element, with each element inside it treated as the rule says."""
     parts = []
-    closings = []
+    closings: list[str] = []
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         if event == "end":

@@ -155,4 +155,6 @@ def _odt_rule(hidden: set[str], element: Any, name: str) -> tuple[str, str] | st
             lambda each, inner: ("", "") if inner == "h" else _odt_rule(hidden, each, inner),
         )
         return "\n" + division_mark(title, int(level) if re.fullmatch("[1-9]", level) else 1), ""
+    if name == "text-box":
+        return "\n", "\n"
     return "\n" if name == "p" else _ODT_MARKS.get(name, ""), ""

@@ -11,6 +11,7 @@ from stylodist.corpus.marks import WORD
 
 _ROWS = 3  # A head or a foot has no more lines than this.
 _RUNNING_SHARE = 0.4  # Of the pages. Left and right pages may differ, and openings have no head.
+_CLOSE_SHARE = 0.65  # Without a gap, since in a play half the pages may open with a speaker's name.
 _SET_APART = 1.4  # Times the usual distance between lines.
 _ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _PAGE_NUMBER = re.compile(
@@ -21,7 +22,9 @@ _END_NUMBER = re.compile(r"^\W*([0-9]{1,5})\b|\b([0-9]{1,5})\W*$")
 _BREAK = re.compile(r"(?<![^\W\d_])([^\W\d_]+)([-‐\u00ad¬])\n(?=([^\W\d_]+))")
 _COMPOUND = re.compile(r"(?<![^\W\d_])([^\W\d_]+)[-‐](?=([^\W\d_]+))")
 _SHORTEST_PART = 3  # Shorter halves are syllables as often as words: be-side, in-deed.
-_SEVERAL = 3
+_SEVERAL = 3  # A word that ends so many others, as less does, is a suffix.
+_WHOLE_SHARE = 0.15  # Of broken words, those found whole elsewhere. Compounds seldom are.
+_BREAKS_PER_COMPOUND = 0.3  # A line has some ten words, so a tenth of compounds meet its end.
 
 
 class Line(NamedTuple):
@@ -94,10 +97,10 @@ def _running(edges: Rows, gaps: set[int], outer: bool) -> Rows:
         or repeats[wording[number]] > 1
         or any(counting[offset] > 1 for offset in offsets[number])
     }
-    if len(marked) < max(2, _RUNNING_SHARE * len(edges)):
+    set_apart = 2 * len(marked & gaps) >= len(marked)
+    if len(marked) < max(2, (_RUNNING_SHARE if set_apart else _CLOSE_SHARE) * len(edges)):
         return {number: edges[number] for number in numbers} if outer else {}
     usual = median(edges[number][0].depth for number in marked)
-    set_apart = 2 * len(marked & gaps) >= len(marked)
     return {
         number: row
         for number, row in edges.items()
@@ -118,31 +121,40 @@ def _offsets(text: str, page: int) -> Iterator[int]:
 
 def _unhyphenated(text: str) -> str:
     """With the words whole that a line's end broke. A compound keeps its hyphen."""
-    breaks = [(found[1].lower(), found[3].lower()) for found in _BREAK.finditer(text)]
-    if not breaks:
+    if not _BREAK.search(text):
         return text
     unbroken = re.sub(r"[-‐\u00ad¬]\n[^\W\d_]+", "\0", text.lower())
     unbroken = " ".join(piece for piece in unbroken.split() if "\0" not in piece)
     words = set(WORD.findall(unbroken))
-    compounds = set(_COMPOUND.findall(unbroken))
+    compounds = Counter(_COMPOUND.findall(unbroken))
     prefixes = {head for head, _ in compounds if len(head) > _SHORTEST_PART}  # As self and half.
     endings = Counter(word[-size:] for word in words for size in (3, 4, 5) if len(word) > size + 2)
-    whole = sum(head + tail in words for head, tail in breaks)
-    # Word processors break lines only at the hyphens that were typed, unless told otherwise.
-    typed = sum(pair in compounds or set(pair) <= words for pair in breaks)
-    hyphenates = whole > 0 or 2 * typed < len(breaks)
+    # Some programs break words with a hyphen of their own, which no keyboard has.
+    own_hyphens = "\u00ad¬" if "‐" in unbroken else "\u00ad¬‐"
+    breaks = _BREAK.findall(text.lower())
+    plain = [(head, tail) for head, hyphen, tail in breaks if hyphen not in own_hyphens]
+    hyphenates = 2 * len(plain) > len(breaks) and _hyphenates(plain, words, compounds)
+
+    def is_compound(head: str, tail: str) -> bool:
+        if (head, tail) in compounds or head + tail in words:
+            return (head, tail) in compounds
+        both_words = {head, tail} <= words and min(len(head), len(tail)) >= _SHORTEST_PART
+        return head in prefixes or (both_words and endings[tail] < _SEVERAL)
 
     def mend(found: re.Match[str]) -> str:
-        head = found[1].lower()
-        tail = found[3].lower()
-        if found[2] in "\u00ad¬" or (head + tail in words and (head, tail) not in compounds):
-            return found[1]
-        both_words = {head, tail} <= words and min(len(head), len(tail)) >= _SHORTEST_PART
-        # Unless the second is also an ending of several words, as less is.
-        both_words = both_words and endings[tail] < _SEVERAL
-        new_name = found[3][0].isupper() and not found[1].isupper()
-        known = (head, tail) in compounds or head in prefixes
-        compound = known or both_words or new_name or not hyphenates
-        return found[1] + found[2] if compound else found[1]
+        head, hyphen, tail = found.groups()
+        new_name = tail[0].isupper() and not head.isupper()
+        typed = not hyphenates or new_name or is_compound(head.lower(), tail.lower())
+        return head + hyphen if typed and hyphen not in own_hyphens else head
 
     return _BREAK.sub(mend, text)
+
+
+def _hyphenates(
+    breaks: list[tuple[str, str]], words: set[str], compounds: Counter[tuple[str, str]]
+) -> bool:
+    """Whether the layout added hyphens. By default a word processor breaks only at typed ones."""
+    whole = sum(head + tail in words and (head, tail) not in compounds for head, tail in breaks)
+    typed = sum(pair in compounds or set(pair) <= words for pair in breaks)
+    too_many = len(breaks) > _BREAKS_PER_COMPOUND * compounds.total()
+    return whole > _WHOLE_SHARE * len(breaks) or (too_many and 2 * typed < len(breaks))

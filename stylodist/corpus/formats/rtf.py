@@ -13,6 +13,8 @@ _TOKEN = re.compile(
 )
 _GENERATED_FIELD = re.compile(r"\{\\\*\\fldinst[^A-Z]{0,300}(?:TOC|INDEX)\b")
 _HIDING = ("v", "deleted")
+# The library would print a link's address and a list's markers, and be slow to pass the others.
+_UNREAD_GROUPS = ("fldinst", "listtext", "pict", "objdata", "themedata", "datastore")
 
 
 def read(data: bytes, name: str, reading: Reading) -> tuple[str, str]:
@@ -39,7 +41,7 @@ def text_of(source: str, name: str, raw_bytes: bool = False) -> str:
 
 def _shown(source: str, name: str, raw_bytes: bool) -> str:
     """The source without the text that would not print, which the library does not know."""
-    kept = []
+    kept: list[str] = []
     hiding: list[frozenset[str]] = [frozenset()]  # What hides the text of each open group.
     for token in _TOKEN.finditer(source):
         word = token["word"]
@@ -55,9 +57,8 @@ def _shown(source: str, name: str, raw_bytes: bool) -> str:
             hiding[-1] = hiding[-1] - {word} if token["number"] == "0" else hiding[-1] | {word}
         elif word == "plain":
             hiding[-1] -= set(_HIDING)
-        elif word == "fldinst":  # The library would add a link's address to its text.
-            kept.append("\\fldinst ")
-            hiding[-1] |= {"instruction"}
+        elif word in _UNREAD_GROUPS:
+            hiding[-1] |= {word}
             continue
         elif hiding[-1]:
             continue
