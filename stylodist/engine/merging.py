@@ -64,7 +64,7 @@ def merge_on_workers(
     held: dict[Bands, Node] = {}
     try:
         for wave in waves_of(todo, session.threads):
-            merges = _merges(wave, held, shared)
+            merges = merges_of(wave, held, shared)
             complete = {b for strip in wave for b in strip.sides if last_strips[b] is strip}
             earlier = [held[bands] for bands in merges if bands in held]
             held |= merges
@@ -91,7 +91,7 @@ def waves_of(todo: Sequence[Pending], threads: int) -> Iterator[list[Pending]]:
         yield wave
 
 
-def _merges(
+def merges_of(
     wave: Sequence[Pending], held: dict[Bands, Node], shared: SharedStore
 ) -> dict[Bands, Node]:
     """For each band that a wave touches, the task that adds the wave to what is held of it."""
