@@ -8,27 +8,39 @@ from matplotlib.transforms import offset_copy
 
 from stylodist.report.style import WIDTH, Figure, label
 
+# Sizes in inches.
+LARGEST_CELL = 0.5
+BAR_ROOM = 1.2  # To the right of the cells, for the colour bar and its labels.
+TITLE_ROOM = 0.55  # Beyond the names, for an axis's title.
+LETTER_WIDTH = 0.0095  # Of a wide letter, for each point of its font.
+POINTS_PER_INCH = 72
+
 
 def labelled_grid(
     cells: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str, **colours: Any
 ) -> Any:
     """The axes, in a figure that fits the names. `colours` is for `imshow`, but for `format`."""
-    rows, columns = [label(name) for name in rows], [label(name) for name in columns]
+    rows = [label(name) for name in rows]
+    columns = [label(name) for name in columns]
     count = max(len(rows), len(columns))
-    font = min(9.0, 380 / count)
-    left, bottom = (0.55 + 0.0095 * font * max(map(len, names)) for names in (rows, columns))
-    cell = min(0.5, (WIDTH - left - 1.2) / count)
-    width, height = cell * len(columns), cell * len(rows)
-    whole = np.array([left + width + 1.2, bottom + max(height, 1) + 0.15])
-    figure = Figure(tuple(whole))
-    axes = figure.add_axes(tuple(np.divide([left, bottom, width, height], np.tile(whole, 2))))
-    bar = figure.add_axes(
-        tuple(np.divide([left + width + 0.15, bottom, 0.14, max(height, 1)], np.tile(whole, 2)))
-    )
-    ticks = colours.pop("format", None)
-    figure.colorbar(
-        axes.imshow(cells, interpolation="none", **colours), bar, format=ticks, label=scale
-    )
+    font = min(9.0, 380 / count)  # Points, so that neighbouring names do not touch.
+    left = TITLE_ROOM + LETTER_WIDTH * font * max(map(len, rows))
+    bottom = TITLE_ROOM + LETTER_WIDTH * font * max(map(len, columns))
+    cell = min(LARGEST_CELL, (WIDTH - left - BAR_ROOM) / count)
+    width = cell * len(columns)
+    height = cell * len(rows)
+    bar_height = max(height, 1)
+    size = (left + width + BAR_ROOM, bottom + bar_height + 0.15)
+    figure = Figure(size)
+
+    def axes_at(*inches: float) -> Any:
+        return figure.add_axes(tuple(np.divide(inches, np.tile(size, 2))))
+
+    axes = axes_at(left, bottom, width, height)
+    bar = axes_at(left + width + 0.15, bottom, 0.14, bar_height)
+    tick_format = colours.pop("format", None)
+    image = axes.imshow(cells, interpolation="none", **colours)
+    figure.colorbar(image, bar, format=tick_format, label=scale)
     # Plain text, since a tick for each name would take most of a short job's time.
     axes.set(xticks=[], yticks=[])
     below = offset_copy(axes.get_xaxis_transform(), figure, 0, -3, "points")
@@ -38,5 +50,6 @@ def labelled_grid(
         axes.text(place, 0, name, rotation=90, transform=below, **style)
     for place, name in enumerate(rows):
         axes.text(0, place, name, transform=beside, **style)
-    axes.xaxis.labelpad, axes.yaxis.labelpad = 72 * (bottom - 0.35), 72 * (left - 0.35)
+    axes.xaxis.labelpad = POINTS_PER_INCH * (bottom - 0.35)
+    axes.yaxis.labelpad = POINTS_PER_INCH * (left - 0.35)
     return axes

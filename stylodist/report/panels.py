@@ -4,13 +4,17 @@ All panels share one Matplotlib axes, since an axes for each would take most of 
 """
 
 from collections.abc import Mapping, Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
 
 from stylodist.report.style import WIDTH, Figure, label
 
-_GAP_X, _GAP_Y = 1.14, 1.55  # From one panel's corner to the next, in panel sizes.
+# From one panel's corner to the next, in panel sizes.
+_GAP_X = 1.14
+_GAP_Y = 1.55
+_LEGEND_COLUMNS = 5
 
 
 def panels(
@@ -21,16 +25,19 @@ def panels(
     x_label: str,
     y_label: str = "Fragments right (TPR)",
 ) -> Figure:
-    """Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1."""
+    """A figure with a panel for each title.
+
+    Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1.
+    """
     columns = min(len(titles), 5 if len(titles) > 12 else 4 if len(titles) > 6 else 3)
-    rows = -(-len(titles) // columns)
-    height = (
-        rows * (2.2 if columns < 4 else 1.5) + 0.45 + (legend := 0.2 + 0.18 * -(-len(series) // 5))
-    )
+    row_height = 2.2 if columns < 4 else 1.5  # Inches.
+    legend_height = 0.2 + 0.18 * ceil(len(series) / _LEGEND_COLUMNS)
+    height = ceil(len(titles) / columns) * row_height + 0.45 + legend_height
     figure = Figure((WIDTH, height))
-    axes = figure.add_axes((0.075, 0.3 / height, 0.915, 1 - (0.35 + legend) / height))
+    axes = figure.add_axes((0.075, 0.3 / height, 0.915, 1 - (0.35 + legend_height) / height))
     row, column = np.divmod(np.arange(len(titles)), columns)
-    left, bottom = column * _GAP_X, -row * _GAP_Y
+    left = column * _GAP_X
+    bottom = -row * _GAP_Y
 
     def plot(xs: Any, ys: Any, **style: Any) -> None:
         """The same line in every panel, as one path with gaps."""
@@ -52,7 +59,7 @@ def panels(
         axes.text(x0, y0 + 1.09, label(title, 110 // columns), weight="bold", size=8.5)
     axes.set(xlim=(-0.03, columns * _GAP_X - 0.05), ylim=(bottom[-1] - 0.25, 1.25))
     axes.set_axis_off()
-    figure.legend(loc="upper center", ncols=min(len(series), 5))
+    figure.legend(loc="upper center", ncols=min(len(series), _LEGEND_COLUMNS))
     figure.supxlabel(x_label, size=9, y=0.1 / height)
     figure.supylabel(y_label, size=9, x=0.005)
     return figure
