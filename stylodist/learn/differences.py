@@ -10,21 +10,27 @@ the narrower one is given:
   the pairs as its yardstick (Westfall and Young's max-T), which needs seven authors or more;
 - Student's interval over works, widened for their dependence and by Bonferroni's rule, which
   can still show a glaring difference among a few authors.
+
+Holding out the choice of setting adds an error that no spread shows. Where a method's two best
+settings nearly tie, leaving a work out tips the choice to the one that is worse for that work, so
+all works lose together. The interval therefore also reaches as far around the difference between
+the methods' best settings overall, which has no such error but is optimistic.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from stylodist.learn.arrays import sum_rows
-from stylodist.learn.tally import Tally
+from stylodist.learn.tally import Choice, Tally
 
 # The two add up to less than 5%, since authors too depend a little on each other: a work that
 # attracts other authors' fragments costs all of them.
-FLIP_ERROR = 0.03
+FLIP_ERROR = 0.04
 STUDENT_ERROR = 0.005
-FLIPS = 10_000  # They place the 97th percentile to within a third of a percentile.
+FLIPS = 10_000  # They place the 96th percentile to within half a percentile.
 DESIGN_EFFECT = 2.0  # Each work counts twice in the variance: as a query, and as a candidate.
 UNSEEN_FRAGMENTS = 3  # The rule of three: so many disagreements can go unseen by chance.
 _FLIP_CELLS = 2**22  # Signs drawn at a time, which bounds the memory.
@@ -41,16 +47,17 @@ class Differences(NamedTuple):
 
 
 def paired_differences(
-    tally: Tally, chosen: np.ndarray, scored: np.ndarray, seed: int
+    tally: Tally, choices: Sequence[Choice], scored: np.ndarray, seed: int
 ) -> Differences:
-    """Simultaneous 95% intervals for all pairs of rows in `chosen`, which are cells' settings."""
+    """The held-out differences between all pairs of methods, with simultaneous 95% intervals."""
     cells = np.flatnonzero(scored[tally.authors])
     sizes = tally.sizes[cells]
     authors = tally.authors[cells]
     shares = sizes / tally.by_author(tally.sizes)[authors]
     weights = shares / scored.sum()
-    rates = tally.correct[chosen[:, cells], cells] / sizes
-    first, second = np.triu_indices(len(chosen), k=1)
+    rates = np.array([tally.correct[choice.held_out[cells], cells] for choice in choices]) / sizes
+    best_rates = np.array([tally.correct[choice.overall, cells] for choice in choices]) / sizes
+    first, second = np.triu_indices(len(choices), k=1)
     gaps = rates[first] - rates[second]  # Pairs × cells.
     difference = gaps @ weights
     if not len(difference):
@@ -59,9 +66,10 @@ def paired_differences(
     by_author = sum_rows((gaps * shares).T, authors, tally.author_count)[scored].T
     margin = np.minimum(_sign_flip_margin(by_author, seed), _student_margin(gaps, weights))
     margin = np.maximum(margin, UNSEEN_FRAGMENTS / sizes.sum())
-    low = np.maximum(difference - margin, -1)
-    high = np.minimum(difference + margin, 1)
-    return Differences(first, second, difference, low, high)
+    optimistic = (best_rates[first] - best_rates[second]) @ weights
+    low = np.minimum(difference, optimistic) - margin
+    high = np.maximum(difference, optimistic) + margin
+    return Differences(first, second, difference, np.maximum(low, -1), np.minimum(high, 1))
 
 
 def _sign_flip_margin(by_author: np.ndarray, seed: int) -> np.ndarray:

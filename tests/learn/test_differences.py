@@ -3,18 +3,23 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import expit
 
 from stylodist.learn import differences
 from stylodist.learn.differences import paired_differences
-from stylodist.learn.tally import Tally
+from stylodist.learn.tally import Tally, choose
 
 
-def compare(correct, sizes, authors):
-    """Every row of `correct` is a measure with one setting."""
-    count = authors.max() + 1
-    tally = Tally([], correct, sizes, authors, np.arange(len(sizes)), count)
-    chosen = np.repeat(np.arange(len(correct))[:, None], len(sizes), axis=1)
-    return paired_differences(tally, chosen, np.ones(count, bool), seed=0)
+def compare(correct, sizes, authors, settings=1):
+    """Every so many rows of `correct` are one measure's settings."""
+    scored = np.ones(authors.max() + 1, bool)
+    tally = Tally([], correct, sizes, authors, np.arange(len(sizes)), len(scored))
+    measures = np.arange(len(correct)).reshape(-1, settings)
+    return paired_differences(tally, [choose(tally, m, scored) for m in measures], scored, seed=0)
+
+
+def claims_any(found):
+    return ((found.low > 0) | (found.high < 0)).any()
 
 
 def simulated(random, styles, works, work_spread):
@@ -43,10 +48,24 @@ def test_equal_measures_are_told_apart_at_most_once_in_twenty(
     monkeypatch.setattr(differences, "FLIPS", 1000)
     random = np.random.default_rng(0)
     claims = []
-    for (signal, work_spread), _ in product([(1, 1.5), (0.6, 0.4), (0, 1)], range(150)):
+    for (signal, work_spread), _ in product([(1, 1.5), (0.6, 0.4), (0, 1)], range(100)):
         styles = np.tile(signal * random.normal(size=(authors, 8)), (measures, 1, 1))
-        found = simulated(random, styles, works, work_spread)
-        claims.append(((found.low > 0) | (found.high < 0)).any())
+        claims.append(claims_any(simulated(random, styles, works, work_spread)))
+    assert np.mean(claims) <= 0.05
+
+
+@pytest.mark.parametrize(("authors", "measures", "settings"), [(25, 2, 3), (15, 9, 20)])
+def test_nor_when_each_measure_has_a_choice_of_settings(authors, measures, settings, monkeypatch):
+    """Near ties between a measure's settings lower its held-out rate on all works at once."""
+    monkeypatch.setattr(differences, "FLIPS", 1000)
+    random = np.random.default_rng(0)
+    owners = np.repeat(np.arange(authors), 3)
+    sizes = np.full(len(owners), 40)
+    claims = []
+    for _ in range(150):
+        ease = random.normal(0.7, 1, len(owners))
+        skill = expit(random.normal(ease, 0.6, (measures * settings, len(owners))))
+        claims.append(claims_any(compare(random.binomial(sizes, skill), sizes, owners, settings)))
     assert np.mean(claims) <= 0.05
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.report.findings import notes_of
 from stylodist.report.page import Report, Section, Table
 from stylodist.studies.sweep import advice, figures
 from stylodist.studies.sweep.advice import percent
@@ -35,7 +36,7 @@ def compose(tables: Tables) -> Report:
         command=chosen.command if chosen.held_out_low > chosen.chance else "",
         table=table,
         legend=legend,
-        findings=list(tables["findings"].message),
+        findings=notes_of(tables["findings"]),
         sections=[
             *_measure_sections(chosen, measures, tables),
             *_length_sections(tables),

@@ -6,7 +6,7 @@ import numpy as np
 
 from stylodist.errors import StylodistError
 
-# A TPR of 90% from so many has a standard error under 0.7 points, below what the works give it.
+# A TPR from so many has a standard error of about a point at most, less than the works give it.
 DEFAULT_QUERIES = 2000
 LEAST_PER_AUTHOR = 2  # An interval needs two works of each author.
 

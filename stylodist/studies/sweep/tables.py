@@ -129,8 +129,7 @@ def _summarise(
 
 def _differences(trial: Trial, measures: Mapping[str, Choice], seed: int) -> pd.DataFrame:
     """A row for each measure and each other one, so every pair is there both ways round."""
-    held_out = np.array([choice.held_out for choice in measures.values()])
-    pairs = paired_differences(trial.tally, held_out, trial.scored, seed)
+    pairs = paired_differences(trial.tally, list(measures.values()), trial.scored, seed)
     first = np.append(pairs.first, pairs.second)
     second = np.append(pairs.second, pairs.first)
     names = np.array(list(measures), object)
