@@ -7,7 +7,7 @@ it claims far too many differences. Two intervals that allow for it share the 5%
 the narrower one is given:
 
 - a sign-flip test that resamples each author's works together, with the largest statistic among
-  the pairs as its yardstick (Westfall and Young's max-T), which needs seven authors or more;
+  the pairs as its yardstick (Westfall and Young's max-T), which needs six authors or more;
 - Student's interval over works, widened for their dependence and by Bonferroni's rule, which
   can still show a glaring difference among a few authors.
 
@@ -28,9 +28,9 @@ from stylodist.learn.tally import Choice, Tally
 
 # The two add up to less than 5%, since authors too depend a little on each other: a work that
 # attracts other authors' fragments costs all of them.
-FLIP_ERROR = 0.04
+FLIP_ERROR = 0.035
 STUDENT_ERROR = 0.005
-FLIPS = 10_000  # They place the 96th percentile to within half a percentile.
+FLIPS = 10_000  # They place that quantile to within half a percentage point.
 DESIGN_EFFECT = 2.0  # Each work counts twice in the variance: as a query, and as a candidate.
 UNSEEN_FRAGMENTS = 3  # The rule of three: so many disagreements can go unseen by chance.
 _FLIP_CELLS = 2**22  # Signs drawn at a time, which bounds the memory.

@@ -51,7 +51,7 @@ def held_out_by(layout: Layout, texts: Sequence[Text], column: str) -> tuple[Lay
             f"No {column} is given for {_names(texts, empty)}. They may be matched to texts of any"
             f" {column}, their own included, which can flatter the figures."
         )
-        findings.append(Finding("hold-out", message))
+        findings.append(Finding("hold-out", message, stated_effect="grave"))
     if conflicting.any():
         message = (
             f"Left out, being part of a work, or sharing text with one, that mostly has another"
