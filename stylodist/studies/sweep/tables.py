@@ -32,7 +32,8 @@ def score_tables(
     common = trials[-1].scored  # Whoever has two long works has two short ones.
     tables = joined_parts(part for trial in trials for part in _parts(trial, common, settings.seed))
     comparison = tables["comparison"]
-    chosen = trials[shortest_near_best(comparison.held_out[comparison.family == "all"].to_numpy())]
+    rates = comparison.held_out[comparison.family == "all"].to_numpy()
+    chosen = trials[int(shortest_near_best(rates))]
     summary = tables["summary"]
     summary["recommended"] = (summary.family == "all") & (summary.length == chosen.length)
     tables["recommendation"] = recommendation_table(trials, chosen, settings, vocabulary)
