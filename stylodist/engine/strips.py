@@ -9,11 +9,23 @@ import numpy as np
 
 from stylodist.engine.arrays import BLOCK_CELLS
 from stylodist.measures.declaration import Pass
+from stylodist.measures.rank_screen import is_worth_screening, screened_features
 from stylodist.measures.sums import PANEL_BYTES
 
 BLOCK_ROWS = 4096
+FEWEST_BLOCK_ROWS = 256  # However wide the rows, since a tile's set-up must be repaid.
 BANDS = 48  # A task joins two bands of blocks, so tasks stop multiplying in a huge corpus.
 TASK_SECONDS = 2.0
+SCREENED_TASKS = 6  # Splitting a screened grid costs a window, so it is done only to have so many.
+
+# Nanoseconds for a pair of rows, on one core of about 3 GHz with AVX2, within a factor of two.
+PRODUCT_NS = 0.013  # For each feature of two rows of ranks.
+TURBULENCE_NS = 0.5  # For each entry of a row, at each MFW.
+ENTRY_NS = 0.1  # For each entry of a row, in each running sum.
+POINT_NS = 0.7  # For each measure at each MFW, to finish and compare a sum.
+RANKED_POINT_NS = 3.0  # The same, with the pair's share of the ranking.
+
+TILE_MEMORY = 2**22  # Bytes of sums and other small working arrays.
 
 
 @dataclass(frozen=True)
@@ -38,27 +50,46 @@ class Strip:
 
     @property
     def memory(self) -> float:
-        """Its prepared blocks, what it finds, and its working space."""
-        work, rows = self.work, sum(map(len, {*self.rows, *self.columns}))
-        grid, pair = work.grid, min(rows, 2 * len(self.rows[0]))
-        found = 12 * rows * len(grid) * len(work.measures)
-        if work.lead.preparation.depends_on_mfw:
-            each = 30 if work.lead.preparation.from_ranks else 7
-            return float(found + grid[-1] * (2 * rows + each * pair) + 2**22)
-        entries = min(0.6 * self.counted, grid[-1])
-        panel = min(2 * PANEL_BYTES, 2**11 * int(grid[-1])) * (3 if work.lead.costly else 1)
-        return float(found + rows * (16 * entries + 48 * len(grid)) + panel + 2**22)
+        """Bytes for its prepared blocks, what it finds, and its working space."""
+        work = self.work
+        points = len(work.grid)
+        width = int(work.grid[-1])
+        rows = sum(map(len, {*self.rows, *self.columns}))
+        entries = min(0.6 * self.counted, width)  # At most: the rest are repeats.
+        found = 12 * rows * points * len(work.measures)
+        if not work.lead.preparation.depends_on_mfw:
+            prepared = rows * (16 * entries + 48 * points)
+            panel = min(2 * PANEL_BYTES, 2**11 * width) * (3 if work.lead.costly else 1)
+            return float(found + prepared + panel + TILE_MEMORY)
+        levels = 2 * rows * width
+        height = len(self.rows[0])
+        breadth = len(self.columns[0])
+        ranked_rows = min(rows, height + breadth)
+        ranks = 7 * ranked_rows * width  # Values, their tallies and their bands.
+        if work.lead.absent:
+            ranks += int(24 * ranked_rows * entries)  # At two points, as one replaces the other.
+        elif is_worth_screening(work, work.grid):
+            ranks += 4 * ranked_rows * width + 4 * height * breadth  # Two anchors, their products.
+        return float(found + levels + ranks + TILE_MEMORY)
 
 
 def pair_seconds(work: Pass, counted: float) -> float:
-    """What a pair of rows costs one core of about 3 GHz with AVX2, within a factor of two."""
-    grid, lead = work.grid, work.lead
-    if lead.preparation.depends_on_mfw:
-        each = 3.0 if lead.preparation.from_ranks else 0.013
-        return float(each * grid.sum() + 3 * len(grid)) * 1e-9
-    entries = min(counted / 4, grid[-1] / 2)
-    sums = 0.17 * entries * len(lead.terms) + len(grid) * len(work.measures)
-    return float(sums * (2 if lead.interval else 1)) * 1e-9
+    """What a pair of rows costs one core."""
+    grid = work.grid
+    lead = work.lead
+    entries = np.minimum(counted / 4, grid / 2)  # In a typical row, at each MFW.
+    if lead.absent:
+        nanoseconds = TURBULENCE_NS * entries.sum()
+    elif lead.preparation.depends_on_mfw:
+        screened = is_worth_screening(work, grid)
+        features = screened_features(grid.tolist()) if screened else grid.sum()
+        nanoseconds = PRODUCT_NS * features + RANKED_POINT_NS * len(grid)
+    else:
+        sums = ENTRY_NS * entries[-1] * len(lead.terms)
+        nanoseconds = sums + POINT_NS * len(grid) * len(work.measures)
+        if lead.interval:
+            nanoseconds *= 2  # For the exact distances of the pairs that pass.
+    return float(nanoseconds) * 1e-9
 
 
 def even_ranges(size: int, most: int) -> list[range]:
@@ -68,8 +99,9 @@ def even_ranges(size: int, most: int) -> list[range]:
 
 
 def block_ranges(rows: int, mfw: int) -> list[range]:
-    """They depend on the job alone, never on the workers."""
-    return even_ranges(rows, int(np.clip(BLOCK_CELLS // mfw, min(256, BLOCK_ROWS), BLOCK_ROWS)))
+    """The rows of each block. They depend on the job alone, never on the workers."""
+    fewest = min(FEWEST_BLOCK_ROWS, BLOCK_ROWS)
+    return even_ranges(rows, int(np.clip(BLOCK_CELLS // mfw, fewest, BLOCK_ROWS)))
 
 
 def _bands_of(ranges: Sequence[range]) -> list[tuple[range, ...]]:
@@ -83,17 +115,27 @@ def strips_of(
 ) -> Iterator[Strip]:
     """The tasks for all pairs of rows; or, given blocks of `queries`, for those against all."""
     bands = _bands_of(ranges)
-    pairs = (
+    pairs = list(
         product(bands, _bands_of(queries)) if queries else combinations_with_replacement(bands, 2)
     )
+    if not work.lead.preparation.depends_on_mfw:
+        most_parts = 1  # Running sums serve the whole grid at once.
+    elif is_worth_screening(work, work.grid):
+        most_parts = ceil(SCREENED_TASKS / len(pairs))
+    else:
+        most_parts = max(4, 64 // len(bands))  # Each MFW is searched afresh, so parts cost nothing.
     for rows, columns in pairs:
-        strip = Strip(work, rows, columns, counted)
-        if not work.lead.preparation.depends_on_mfw:
-            yield strip
-            continue
-        # Each MFW is searched afresh, so the grid can be shared out at no cost.
-        count = int(min(strip.seconds // TASK_SECONDS + 1, max(4, 64 // len(bands))))
-        shares = np.cumsum(work.mfw) * count // (sum(work.mfw) + 1)
-        for share in np.unique(shares):
-            mfw = tuple(np.compress(shares == share, work.mfw).tolist())
-            yield replace(strip, work=replace(work, mfw=mfw))
+        yield from _split(Strip(work, rows, columns, counted), most_parts)
+
+
+def _split(strip: Strip, most_parts: int) -> Iterator[Strip]:
+    """The strip, with its grid shared out so that a part takes about `TASK_SECONDS`."""
+    if most_parts == 1:
+        yield strip
+        return
+    grid = strip.work.mfw
+    count = min(int(strip.seconds // TASK_SECONDS) + 1, most_parts)
+    parts = np.cumsum(grid) * count // (sum(grid) + 1)
+    for part in np.unique(parts):
+        mfw = tuple(np.compress(parts == part, grid).tolist())
+        yield replace(strip, work=replace(strip.work, mfw=mfw))

@@ -98,3 +98,8 @@ def passes(measures: Sequence[Measure], mfw: Sequence[int], vocabulary: int) -> 
 def product(x: float, y: float) -> float:
     """The term that matrix multiplication can sum."""
     return x * y
+
+
+def smaller(x: float, y: float) -> float:
+    """The term from which Σ |x − y| follows."""
+    return min(x, y)

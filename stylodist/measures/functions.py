@@ -9,7 +9,7 @@ from pickle import dumps
 from types import CellType, CodeType, FunctionType
 from typing import Any, TypeVar
 
-from stylodist.jit import Function, inline
+from stylodist.jit import Function, inline, variant
 from stylodist.measures.logarithm import log
 from stylodist.source import fingerprint
 
@@ -45,6 +45,11 @@ def frozen(function: Function, copies: dict[Any, Any] | None = None) -> Function
 def identity(*functions: Any) -> str:
     """Equal in every process for the same code and constants, and different after any edit."""
     return sha256(repr((fingerprint("measures"), _describe(functions, ()))).encode()).hexdigest()
+
+
+def linked_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that uses other modules of the measures, whose edits Numba's cache would miss."""
+    return variant(fingerprint("measures"))(function)
 
 
 def once(make: Callable[..., Made]) -> Callable[..., Made]:

@@ -11,7 +11,7 @@ from stylodist.jit import kernel, variant
 from stylodist.measures.columns import Columns
 from stylodist.measures.declaration import Finish, Measure, Numbers, Pass, Term, product
 from stylodist.measures.functions import compilable, once
-from stylodist.measures.minima import resolved
+from stylodist.measures.minima import resolved, summaries_at, sums_at
 from stylodist.measures.prepared import Prepared, Sums, prepare, sums_between
 from stylodist.measures.ranks import Ranks
 from stylodist.measures.sums import Strip
@@ -82,13 +82,14 @@ def fill_on_cpu(measure: Measure, mfw: int, a: Prepared, b: Prepared, out: np.nd
     else:
         source = sums_between(measure, a, b, out.dtype)
     finish = _finisher(measure.finish)
-    own, theirs = a.summaries[measure.name][0], b.summaries[measure.name][0]
+    own = a.summaries[measure.name]
+    theirs = b.summaries[measure.name]
     for left in range(0, out.shape[1], source.width):
         right = min(left + source.width, out.shape[1])
         for top, bottom, sums in source.strip(
             left, right, right if a.token == b.token else len(out)
         ):
-            finish(sums[0], own, theirs, mfw, top, bottom, left, right, out)
+            finish(sums, own, theirs, mfw, top, bottom, left, right, out)
 
 
 class Dense(NamedTuple):
@@ -141,11 +142,12 @@ def _finisher(name: str, declared: Finish) -> Callable[..., None]:
         right: int,
         out: np.ndarray,
     ) -> None:
-        for row in range(top, bottom):
-            own, line, target = a[:, row], sums[row - top], out[row, left:right]
+        for r in range(bottom - top):
+            own = summaries_at(a, 0, top + r)
+            target = out[top + r, left:right]
             for c in range(right - left):
-                theirs = b[:, np.uint64(left) + np.uint64(c)]
-                target[c] = resolved(finish(line[:, c], own, theirs, mfw))
+                theirs = summaries_at(b, 0, np.uint64(left) + np.uint64(c))
+                target[c] = resolved(finish(sums_at(sums, 0, r, c), own, theirs, mfw))
 
     return finish_tile
 

@@ -49,6 +49,20 @@ def resolved(distance: float) -> float:
 
 
 @inline
+def sums_at(sums: np.ndarray, k: int, row: int, column: int) -> tuple[float, float]:
+    """A pair's one or two sums. A tuple, since a slice would hide from the vectoriser that
+    neighbouring columns lie side by side."""
+    return sums[k, row, 0, column], sums[k, row, sums.shape[2] - 1, column]
+
+
+@inline
+def summaries_at(summaries: np.ndarray, k: int, row: int) -> tuple[float, float, float]:
+    """A row's summaries, of which there are at most three, as a tuple for the same reason."""
+    last = summaries.shape[1] - 1
+    return summaries[k, 0, row], summaries[k, min(1, last), row], summaries[k, last, row]
+
+
+@inline
 def _common(k: int, a: Side, row: int, b: Side, column: int, scratch: np.ndarray) -> int:
     """Put the rescaled values of the features that both rows hold in scratch[1] and scratch[2]."""
     own = slice(a.cuts[row, 0], a.cuts[row, k + 1])
@@ -119,20 +133,28 @@ def _reducer(
         right: int,
     ) -> None:
         flags = np.zeros(sums.shape[3], np.uint8)
-        eights, flagged = flags.view(np.uint64), np.empty(len(flags) + 1, np.int64)
+        flag_words = flags.view(np.uint64)
+        flagged = np.empty(len(flags) + 1, np.int64)
         work = np.zeros((3, grid[-1] + 1 if screened else 0))
-        groups, shift = b.groups[left:right], np.uint64(left)
-        for k, m in enumerate(grid):
-            bests = b.high[k, left:right]
-            for row in range(top, bottom):
-                own, best, group = a.summaries[k, :, row], a.high[k, row], a.groups[row]
-                line = sums[k, row - top]
+        groups = b.groups[left:right]
+        for k in range(len(grid)):
+            m = grid[k]
+            for r in range(bottom - top):
+                row = top + r
+                own = summaries_at(a.summaries, k, row)
+                best = a.high[k, row]
+                group = a.groups[row]
                 for c in range(right - left):
-                    low = finish(line[:, c], own, b.summaries[k, :, shift + np.uint64(c)], m)
-                    flags[c] = (low - ZERO <= max(best, bests[c])) & (groups[c] != group)
-                for c in flagged[: _list_flags(flags, eights, flagged)]:
-                    column = left + c
-                    s, theirs = line[:, c], b.summaries[k, :, column]
+                    place = np.uint64(left) + np.uint64(c)  # Unsigned, so it cannot count back.
+                    low = finish(
+                        sums_at(sums, k, r, c), own, summaries_at(b.summaries, k, place), m
+                    )
+                    reaches = (low - ZERO <= best) | (low - ZERO <= b.high[k, place])
+                    flags[c] = reaches & (groups[c] != group)
+                for listed in range(list_flags(flags, flag_words, flagged)):
+                    column = left + flagged[listed]
+                    s = sums_at(sums, k, r, flagged[listed])
+                    theirs = summaries_at(b.summaries, k, column)
                     if screened:
                         low, high = bounds(s, own, theirs, m)
                         if _overlaps(a, k, row, low, high) or _overlaps(b, k, column, low, high):
@@ -157,14 +179,18 @@ def _reducer(
 
 
 @inline
-def _list_flags(flags: np.ndarray, eights: np.ndarray, places: np.ndarray) -> int:
-    """Write the places of the few set flags, skipping clear ones eight at a time."""
+def list_flags(flags: np.ndarray, words: np.ndarray, places: np.ndarray) -> int:
+    """The number of set flags, whose places it writes. `words` holds the flags eight at a time."""
+    any_set = np.uint64(0)
+    for word in range(len(words)):
+        any_set |= words[word]
     count = 0
-    for eight in range(len(eights)):
-        if eights[eight]:
-            for place in range(8 * eight, 8 * eight + 8):
-                places[count] = place
-                count += flags[place]
+    if any_set:
+        for word in range(len(words)):
+            if words[word]:
+                for place in range(8 * word, 8 * word + 8):
+                    places[np.uint64(count)] = place
+                    count += int(flags[place])
     return count
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stylodist.jit import kernel
+from stylodist.jit import inline, kernel
 
 NOBODY = np.iinfo(np.int32).max
 
@@ -27,7 +27,8 @@ class Nearest(NamedTuple):
         """Keep the lesser (distance, neighbour), so that the order of merging changes nothing."""
         points, rows = other.distance.shape
         window = np.s_[first_point : first_point + points, first_row : first_row + rows]
-        distance, neighbour = self.distance[window], self.neighbour[window]
+        distance = self.distance[window]
+        neighbour = self.neighbour[window]
         better = (other.distance < distance) | (
             (other.distance == distance) & (other.neighbour < neighbour)
         )
@@ -35,9 +36,21 @@ class Nearest(NamedTuple):
         np.copyto(neighbour, other.neighbour, where=better)
 
 
+@inline
+def keep_nearer(
+    distances: np.ndarray, neighbours: np.ndarray, row: int, neighbour: int, distance: float
+) -> None:
+    """In a kernel, keep the row's lesser (distance, neighbour)."""
+    best = distances[row]
+    if distance < best or (distance == best and neighbour < neighbours[row]):
+        distances[row] = distance
+        neighbours[row] = neighbour
+
+
 def tile_minima(tile: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> tuple[Nearest, Nearest]:
     """The nearest within a tile of a matrix, outside the groups of its rows and of its columns."""
-    across, down = Nearest.unknown(1, len(rows)), Nearest.unknown(1, len(columns))
+    across = Nearest.unknown(1, len(rows))
+    down = Nearest.unknown(1, len(columns))
     _minima(tile, rows, columns, *(part[0] for side in (across, down) for part in side))
     return across, down
 
@@ -56,6 +69,8 @@ def _minima(
         for c in range(len(columns)):
             if rows[r] != columns[c]:
                 if tile[r, c] < across[r]:
-                    across[r], across_at[r] = tile[r, c], c
+                    across[r] = tile[r, c]
+                    across_at[r] = c
                 if tile[r, c] < down[c]:
-                    down[c], down_at[c] = tile[r, c], r
+                    down[c] = tile[r, c]
+                    down_at[c] = r

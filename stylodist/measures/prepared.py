@@ -69,7 +69,7 @@ def absent_values(measure: Measure, a: np.ndarray, b: np.ndarray) -> tuple[Any, 
 
 def sums_between(measure: Measure, a: Prepared, b: Prepared, wanted: np.dtype) -> Sums:
     if isinstance(a.rows, Ranks):
-        return RankProducts(a.rows.values, b.rows.values)
+        return RankProducts(a.rows, b.rows)
     absent: Callable[[slice, slice], Any] | None = None
     if measure.absent:
         own, theirs = a.summaries[measure.name], b.summaries[measure.name]

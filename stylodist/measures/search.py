@@ -10,6 +10,8 @@ from stylodist.measures.declaration import Measure, Pass
 from stylodist.measures.minima import Side, reducer
 from stylodist.measures.nearest import Nearest
 from stylodist.measures.prepared import Prepared, strips, sums_between
+from stylodist.measures.rank_screen import is_worth_screening, search_ranks
+from stylodist.measures.turbulence_screen import search_turbulence
 
 Found = dict[tuple[str, int, int], Nearest]
 """Neighbours by measure, first MFW value and first row."""
@@ -91,8 +93,16 @@ def runs(
 def scan_on_cpu(
     work: Pass, blocks: Sequence[Prepared], grid: np.ndarray, targets: Sequence[Target]
 ) -> None:
-    for run in runs(work, grid, targets):
-        _scan_run(work, blocks, *run)
+    """The `Scan` that needs no card."""
+    if work.lead.absent:
+        for target in targets:
+            search_turbulence(target.measure, blocks, grid, target.nearest)
+    elif is_worth_screening(work, grid):
+        for target in targets:
+            search_ranks(blocks, grid, target.nearest)
+    else:
+        for run in runs(work, grid, targets):
+            _scan_run(work, blocks, *run)
 
 
 def _scan_run(
@@ -100,29 +110,29 @@ def _scan_run(
 ) -> None:
     if work.lead.preparation.depends_on_mfw:
         blocks = [block.at(work, int(grid[0])) for block in blocks]
-    jobs = [
-        (
-            reducer(measure),
-            points,
-            [_side(measure, points, *x) for x in zip(blocks, nearest, strict=True)],
-        )
-        for measure, points, nearest in targets
-    ]
+    sides = [_sides(target, blocks) for target in targets]
+    reducers = [reducer(target.measure) for target in targets]
     source = sums_between(work.lead, blocks[0], blocks[-1], np.dtype(np.float64))
     for left, right, count in strips(blocks, source.width):
         for top, bottom, sums in source.strip(left, right, count):
-            for (offer, _), points, sides in jobs:
-                offer(sums[points], grid[points], sides[0], top, bottom, sides[-1], left, right)
+            for (_, points, _), (a, b), (offer, _) in zip(targets, sides, reducers, strict=True):
+                offer(sums[points], grid[points], a, top, bottom, b, left, right)
     if work.lead.interval:
-        for (_, settle), points, sides in jobs:
-            for side, other in zip(sides, reversed(sides), strict=True):
-                settle(grid[points], side, other)
+        for (_, points, _), (a, b), (_, settle) in zip(targets, sides, reducers, strict=True):
+            settle(grid[points], a, b)
+            settle(grid[points], b, a)
 
 
-def _side(measure: Measure, points: slice, block: Prepared, nearest: Nearest) -> Side:
-    high, neighbour = nearest
-    low, rows = high, (np.empty(0), np.empty(0, np.uint32), np.empty((0, 0), np.int64))
-    if measure.interval:
-        low, rows = high.copy(), block.rows[:3]
-    summaries = block.summaries[measure.name][points]
-    return Side(block.first, block.groups, summaries, low, high, neighbour, *rows)
+def _sides(target: Target, blocks: Sequence[Prepared]) -> tuple[Side, Side]:
+    """The sides of the rows and of the columns, which within one block are the same."""
+    sides = []
+    for block, (high, neighbour) in zip(blocks, target.nearest, strict=True):
+        if target.measure.interval:
+            low = high.copy()
+            rows = block.rows.values, block.rows.features, block.rows.cuts
+        else:
+            low = high
+            rows = np.empty(0), np.empty(0, np.uint32), np.empty((0, 0), np.int64)
+        summaries = block.summaries[target.measure.name][target.points]
+        sides.append(Side(block.first, block.groups, summaries, low, high, neighbour, *rows))
+    return sides[0], sides[-1]

@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stylodist.jit import kernel, variant
-from stylodist.measures.declaration import Term
+from stylodist.measures.declaration import Term, product, smaller
 from stylodist.measures.functions import compilable, once
 from stylodist.measures.repeats import Repeats
 from stylodist.measures.rows import Rows, cuts_at
+from stylodist.measures.walks import LOOKED_UP, PRODUCT, SMALLER, walk, walk_width
 
 TILE_BYTES = 2**21  # Of sums, which should still be in the cache when they are finished.
-TILE_ROWS = 64
+TILE_ROWS = 256
+SLAB_ROWS = 64
+_WALKED = {product: PRODUCT, smaller: SMALLER}
 PANEL_BYTES = 2**25
 SLAB_ENTRIES = 48  # Of each row, at most, before all the tile's rows move on together.
 
@@ -48,39 +51,52 @@ class RunningSums:
         repeats: Repeats | None = None,
         absent: Callable[[slice, slice], Any] | None = None,
     ) -> None:
-        self.a, self.b, self.repeats, self.absent = a, b, repeats, absent
-        self.kernels, self.look_up = [kernels(term) for term in terms], kernels(_looked_up)
-        self.values, self.context = a.values.astype(dtype, copy=False), a.context.astype(dtype)
-        lines = len(repeats.values) * len(terms) if repeats else int(a.grid[-1])
-        self.width = int(np.clip(PANEL_BYTES // (lines * dtype.itemsize) // 64 * 64, 128, 256))
+        self.a = a
+        self.b = b
+        self.repeats = repeats
+        self.absent = absent
+        self.kernels = [kernels(term) for term in terms]
+        self.values = a.values.astype(dtype, copy=False)
+        self.context = a.context.astype(dtype)
+        # Lines of the panel that its entries meet, for each term that is walked in registers.
+        self.walked = [LOOKED_UP if repeats else _WALKED.get(term) for term in terms]
+        if None in self.walked:
+            line_bytes = int(a.grid[-1]) * dtype.itemsize
+            self.width = int(np.clip(PANEL_BYTES // line_bytes // 64 * 64, 128, 256))
+            edges = _slab_edges(a)
+            self.slabs = cuts_at(a.cuts[:, 0], a.cuts[:, -1], a.features, edges)
+            self.points = np.searchsorted(a.grid, edges)
+        else:
+            self.width = walk_width(dtype)
         height = TILE_BYTES // (len(a.grid) * len(terms) * self.width * dtype.itemsize)
-        height = int(np.clip(height, 1, TILE_ROWS))
+        height = int(np.clip(height, 1, SLAB_ROWS if None in self.walked else TILE_ROWS))
         self.tile = aligned((len(a.grid), height, len(terms), self.width), dtype)
         self.table = aligned((len(terms), len(repeats.values) if repeats else 0, self.width), dtype)
         self.fills = np.zeros((2, height, self.width), dtype)
-        edges = _slab_edges(a)
-        self.slabs = cuts_at(a.cuts[:, 0], a.cuts[:, -1], a.features, edges)
-        self.points = np.searchsorted(a.grid, edges)
 
     def strip(self, left: int, right: int, rows: int) -> Strip:
         lines, line_of = self._panel(left, right)
+        places = self.a.features
+        sources = [lines] * len(self.kernels)
         if self.repeats:
             features, values, places = self.repeats
-            own = values.astype(lines.dtype), self.context[features], line_of[features]
+            entries = values.astype(lines.dtype), self.context[features], line_of[features]
             for each, table in zip(self.kernels, self.table, strict=True):
-                each.tabulate(*own, lines, table)
-            jobs = [(self.look_up.add, table) for table in self.table]
+                each.tabulate(*entries, lines, table)
+            sources = list(self.table)
             line_of = np.arange(len(features), dtype=np.uint32)
-        else:
-            places, jobs = self.a.features, [(each.add, lines) for each in self.kernels]
         for top in range(0, rows, self.tile.shape[1]):
             bottom = min(top + self.tile.shape[1], rows)
             if self.absent:
                 fills = self.absent(slice(top, bottom), slice(left, right))
                 self.fills[:, : bottom - top, : right - left] = fills
-            own = self.values, places, self.context, self.slabs[top:bottom], self.points  # type: ignore[assignment]
-            for t, (add, source) in enumerate(jobs):
-                add(*own, source, line_of, self.fills, self.tile, t)
+            for t, source in enumerate(sources):
+                if None in self.walked:
+                    entries = self.values, places, self.context, self.slabs[top:bottom], self.points
+                    self.kernels[t].add(*entries, source, line_of, self.fills, self.tile, t)
+                else:
+                    cuts = self.a.cuts[top:bottom]
+                    walk(self.walked[t], self.values, places, cuts, source, line_of, self.tile, t)
             yield top, bottom, self.tile
 
     def _panel(self, left: int, right: int) -> tuple[np.ndarray, np.ndarray]:
@@ -101,10 +117,6 @@ def _slab_edges(rows: Rows) -> np.ndarray:
     return np.unique(
         np.concatenate([rows.grid, *(edges[(a < edges) & (edges < b)] for a, b in gaps)])
     )
-
-
-def _looked_up(x: float, y: float) -> float:
-    return y
 
 
 @kernel

@@ -4,6 +4,8 @@ import ctypes
 import subprocess
 from hashlib import sha256
 from pathlib import Path
+from threading import Event
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -65,13 +67,18 @@ class OnCard(NDArrayOperatorsMixin):
 
 class StandIn:
     def __init__(self, compiler, folder):
-        self.compiler, self.folder, self.sources, self.sent = compiler, folder, set(), 0
+        self.compiler = compiler
+        self.folder = folder
+        self.freed = Event()
+        self.add = SimpleNamespace(at=on_card(np.add.at))
+
+    def get_default_memory_pool(self):
+        return SimpleNamespace(free_all_blocks=self.freed.set)
 
     def __getattr__(self, name):
         return on_card(getattr(np, name))
 
     def asarray(self, value, dtype=None):
-        self.sent += getattr(value, "nbytes", 0) * isinstance(value, np.ndarray)
         return OnCard(np.array(value.array if isinstance(value, OnCard) else value, dtype))
 
     def asnumpy(self, value):
@@ -81,7 +88,6 @@ class StandIn:
         return OnCard(np.full(shape, 77, dtype))
 
     def RawModule(self, code, options):
-        self.sources.add(code)
         library = self.folder / f"{sha256(code.encode()).hexdigest()}.so"
         if not library.exists():
             flags = ["-std=c++17", "-O1", "-ffp-contract=off", "-shared", "-fPIC", "-x", "c++", "-"]

@@ -10,16 +10,14 @@ import pandas as pd
 import pytest
 
 import stylodist
-from stylodist.engine.runner import Embedded
 from stylodist.measures.catalogue import as_in_stylo, measure_named
 from stylodist.measures.cuda import device
-from stylodist.measures.cuda.card import OPTIONS, Card, card_problem, open_card, source_of
+from stylodist.measures.cuda.card import OPTIONS, card_problem, source_of
 from stylodist.measures.cuda.translate import translate
 from stylodist.measures.matrix import without_screen
 from tests import reference
 from tests.conftest import missing
 from tests.corpora import SMALL
-from tests.cuda.standin import StandIn
 from tests.measures.test_search import check, zipf
 
 NAMES = [*reference.ALL, "rank-turbulence:1/3", "rank-turbulence:1/2"]
@@ -30,24 +28,6 @@ def lorentzian(x, y):
     if 1 < gap <= 2 or not gap < 3:
         gap += 1
     return math.log1p(gap**2) / 2
-
-
-@pytest.fixture(scope="module")
-def libraries(tmp_path_factory):
-    return tmp_path_factory.mktemp("kernels")
-
-
-@pytest.fixture(params=["stand-in", pytest.param("real", marks=pytest.mark.gpu)])
-def card(request, program, libraries, monkeypatch):
-    if request.param == "real":
-        if problem := card_problem():
-            pytest.skip(problem)
-        card = Card(open_card().xp, open_card().memory)
-    else:
-        card = Card(StandIn(program("g++"), libraries), 2**30)
-    monkeypatch.setattr(device, "open_card", lambda: card)
-    monkeypatch.setattr(Embedded, "card_problem", lambda _: None)
-    return card
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -86,7 +66,7 @@ def test_the_whole_sweep_equals_the_cpus(card, corpus):
 def test_a_rectangular_matrix_equals_the_cpus(card, corpus):
     job = corpus, corpus / "Ann_0.txt"
     gpu, cpu = (
-        stylodist.distances(*job, measure="eder", length=99, device=d) for d in ("auto", "cpu")
+        stylodist.distances(*job, measure="eder", length=99, device=d) for d in ("gpu", "cpu")
     )
     pd.testing.assert_frame_equal(gpu.compute(), cpu.compute(), rtol=1e-9)
     assert card._modules
@@ -109,7 +89,8 @@ def test_a_term_that_cannot_be_translated_is_named(card, corpus):
     measure = stylodist.define_measure("looping", looping)
     with pytest.raises(stylodist.StylodistError, match=r"(?s)looping: `for _ in.*--device cpu"):
         stylodist.distances(corpus, measure=measure, device="gpu")
-    assert stylodist.distances(corpus, measure=measure).compute().to_numpy().any()
+    with pytest.warns(UserWarning, match="auto took the CPU, because looping"):
+        assert stylodist.distances(corpus, measure=measure).compute().to_numpy().any()
     assert not card._modules
 
 

@@ -1,3 +1,8 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numba
 import numpy as np
 import pytest
@@ -5,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import entropy, rankdata
 
-from stylodist.measures import products
 from stylodist.measures.catalogue import MEASURES
 from stylodist.measures.columns import Columns
 from stylodist.measures.logarithm import log
+from stylodist.measures.products import RankProducts
+from stylodist.measures.ranks import Ranks
 
 
 @pytest.mark.parametrize(("dtype", "error"), [(np.float32, 3e-7), (np.float64, 1e-15)])
@@ -19,16 +25,49 @@ def test_logarithm(dtype, error):
     assert np.isfinite(compiled(dtype(0)))
 
 
-@pytest.mark.parametrize("cpu", [products._CPU, {}], ids=["this", "other"])
-@pytest.mark.parametrize(("rows", "width"), [(2, 2), (45, 3200), (7, 16_382)])
+@pytest.mark.parametrize(("rows", "width"), [(2, 2), (5, 7), (45, 3200), (7, 16_382)])
 @pytest.mark.parametrize("ties", [0, 0.3, 0.9])
-def test_rank_products_are_exact_at_the_extremes(rows, width, ties, cpu, monkeypatch):
-    monkeypatch.setattr(products, "_CPU", cpu)
+def test_rank_products_are_exact_at_the_extremes(rows, width, ties):
     scores = np.random.default_rng(0).random((rows, width))
     scores[:2].sort()  # The largest products, all in a row.
-    ranks = (2 * rankdata(np.maximum(scores, ties), axis=1) - width - 1).astype(np.int16)
-    ((_, _, sums),) = products.RankProducts(ranks, ranks).strip(0, rows, rows)
-    np.testing.assert_array_equal(sums[0, :rows, 0, :rows], ranks.astype(int) @ ranks.astype(int).T)
+    values = (2 * rankdata(np.maximum(scores, ties), axis=1) - width - 1).astype(np.int16)
+    ranks = Ranks(values, None, None, values.min(axis=1).astype(np.int64))
+    ((_, _, sums),) = RankProducts(ranks, ranks).strip(0, rows, rows)
+    exact = values.astype(int) @ values.astype(int).T
+    np.testing.assert_array_equal(sums[0, :rows, 0, :rows], exact)
+
+
+WITHOUT_NUMBA = """
+import numpy as np
+from tests.measures.test_search import block_of, check, zipf
+from stylodist.measures import matrix
+from stylodist.measures.catalogue import MEASURES
+from stylodist.measures.columns import Columns
+from tests import reference
+
+assert not hasattr(matrix.transposed, "py_func")
+random = np.random.default_rng(0)
+counts = zipf(random, 9, 12, 30)
+check(counts, np.arange(9) // 2, [5, 12], 5)
+check(zipf(random, 60, 4, 3), np.arange(60), [4], 60, ["jensen-shannon"])
+check(zipf(random, 9, 60, 90), np.arange(9), [*range(40, 60)], 5, ["spearman", "spearman-delta"])
+block = block_of(counts)
+for name, measure in MEASURES.items():
+    if not measure.whole_vocabulary:
+        columns = Columns.of(block, 12, measure.preparation.column_terms)
+        ready = matrix.operand(block, columns, measure, 12, np.dtype(float))
+        found = matrix.transposed(matrix.tile(ready, ready, measure, 12, np.dtype(float)))
+        np.testing.assert_allclose(found, reference.distances(name, counts, 30, 12), atol=1e-7)
+"""
+
+
+def test_kernels_run_as_plain_python():
+    subprocess.run(
+        [sys.executable, "-W", "error::RuntimeWarning", "-c", WITHOUT_NUMBA],
+        env=os.environ | {"NUMBA_DISABLE_JIT": "1"},
+        cwd=Path(__file__).parents[2],
+        check=True,
+    )
 
 
 @given(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from stylodist.measures.declaration import Measure, Numbers
+from stylodist.measures.declaration import Measure, Numbers, smaller
 from stylodist.measures.rows import (
     COUNTS,
     ENTROPY_WEIGHTED,
@@ -13,10 +13,6 @@ from stylodist.measures.rows import (
     Z_SCORES,
     Rows,
 )
-
-
-def smaller(x: float, y: float) -> float:
-    return min(x, y)
 
 
 def mass(rows: Rows) -> tuple[Any, ...]:

@@ -1,10 +1,11 @@
 """A graphics card: its arrays, its compiled kernels, and the blocks that stay on it."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from threading import RLock
+from threading import RLock, Timer
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ THREADS = 256
 SIDE = 16  # As in kernels.cu.
 # No fused multiply-add, so that a pair gives the same bits from either side, as on the CPU.
 OPTIONS = ("--std=c++17", "--fmad=false")
+IDLE_SECONDS = 2.0  # Longer than the gaps between one job's tasks.
+REMEDY = "Run the job with --device cpu. `stylodist check-gpu` tests the card."
 _TYPES = {"uint32": "unsigned int", "float32": "float", "float64": "double"}
 
 Launch = Callable[[tuple[int, ...], tuple[int, ...], tuple[Any, ...]], None]
@@ -38,10 +41,42 @@ def source_of(functions: str, dtype: np.dtype, terms: int, filled: bool) -> str:
 class Card:
     """`xp` is CuPy, or anything that acts like it. One task uses a card at a time."""
 
-    def __init__(self, xp: Any, memory: int) -> None:
-        self.xp, self.memory, self.lock = xp, memory, RLock()
+    def __init__(self, xp: Any, memory: int, name: str = "unnamed") -> None:
+        self.xp = xp
+        self.memory = memory
+        self.name = name
+        self.proved: set[tuple[str, str]] = set()  # The kernels that agreed with the CPU.
+        self._lock = RLock()
+        self._idle: Timer | None = None
         self._modules: dict[str, Any] = {}
         self._resident: OrderedDict[str, dict[str, Any]] = OrderedDict()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Hold the card for a task. Its memory is given back once no other task follows.
+
+        A worker, or an array that is computed later, cannot know which task is a job's last.
+        """
+        with self._lock:
+            if self._idle:
+                self._idle.cancel()
+            try:
+                yield
+            except StylodistError:
+                raise
+            except Exception as error:  # The driver, cuBLAS and the compiler share no other type.
+                cause = f"{type(error).__name__}: {str(error).strip().rstrip('.')}"
+                raise StylodistError(f"the GPU failed ({cause}). {REMEDY}") from error
+            finally:
+                self._idle = Timer(IDLE_SECONDS, self.release)
+                self._idle.daemon = True
+                self._idle.start()
+
+    def release(self) -> None:
+        """Give the card's memory back to other programs."""
+        with self._lock, suppress(Exception):  # A card that has failed may refuse even this.
+            self._resident.clear()
+            self.xp.get_default_memory_pool().free_all_blocks()
 
     def kernel(self, source: str, name: str) -> Launch:
         if source not in self._modules:
@@ -74,12 +109,15 @@ def open_card() -> Card:
     try:
         ones = cupy.ones((2, 2))
         float((ones @ ones).sum())
-        return Card(cupy, int(cupy.cuda.Device().mem_info[0]))
+        device = cupy.cuda.Device()
+        name = cupy.cuda.runtime.getDeviceProperties(device.id)["name"].decode()
+        return Card(cupy, int(device.mem_info[0]), name)
     except Exception as error:  # A missing driver, card or library: each has a type of its own.
         raise StylodistError(f"CuPy cannot use an NVIDIA card: {error}") from None
 
 
 def card_problem() -> str | None:
+    """Why this process can use no card, if it cannot."""
     try:
         open_card()
     except StylodistError as error:

@@ -20,7 +20,7 @@ template <class T> __device__ __forceinline__ T most(T x, T y) { return y > x ? 
 __device__ __forceinline__ float least(float x, float y) { return fminf(x, y); }
 template <class T, class... R> __device__ T least(T x, T y, T z, R... r) { return least(least(x, y), z, r...); }
 template <class T, class... R> __device__ T most(T x, T y, T z, R... r) { return most(most(x, y), z, r...); }
-template <class T> __device__ __forceinline__ T finite_log(T x) { return x > 0 ? log(x) : T(0); }
+template <class T> __device__ __forceinline__ T finite_log(T x) { return log(x > 0 ? x : T(1)); }
 __device__ __forceinline__ double resolved(double d) { return d > ZERO ? d : 0.0; }
 
 // MEASURE

@@ -1,8 +1,8 @@
 """Sums and distances between two blocks on a card, in tiles that fit its memory."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
-from math import isqrt
+from itertools import pairwise, product
+from math import ceil, isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,12 +34,16 @@ class Tiles:
     """For a pass. `functions` has each of its measures' device functions, by name."""
 
     def __init__(self, card: Card, work: Pass, functions: dict[str, str], wanted: np.dtype) -> None:
-        self.card, self.xp = card, card.xp
-        self.work, self.functions, self.wanted = work, functions, wanted
+        self.card = card
+        self.xp = card.xp
+        self.work = work
+        self.functions = functions
+        self.wanted = wanted
 
     def between(self, blocks: Sequence[Prepared], grid: np.ndarray) -> Iterator[Tile]:
         """Within one block, only the tiles on and above the diagonal."""
-        xp, held = self.xp, [self._resident(block) for block in blocks]
+        xp = self.xp
+        held = [self._resident(block) for block in blocks]
         side = self._side(len(grid), int(grid[-1]))
         parts = [
             [slice(n, min(n + side, len(b.groups))) for n in range(0, len(b.groups), side)]
@@ -51,7 +55,8 @@ class Tiles:
             both = (blocks[0], held[0], rows), (blocks[-1], held[-1], columns)
             if isinstance(blocks[0].rows, Order):
                 a, b = (self._ranked(arrays, part, int(grid[0])) for _, arrays, part in both)
-                ends, context = grid, xp.zeros(int(grid[0]))
+                ends = grid
+                context = xp.zeros(int(grid[0]))
             else:
                 a, b, kept = self._densified(both)
                 ends = xp.asnumpy(xp.searchsorted(kept, xp.asarray(grid)))
@@ -59,16 +64,17 @@ class Tiles:
             yield Tile(a, b, xp.asarray(ends, np.int32), self.sums(a, b, ends, context))
 
     def sums(self, a: Piece, b: Piece, ends: np.ndarray, context: Any) -> Any:
-        xp, lead = self.xp, self.work.lead
+        """Grid points × terms × rows × columns."""
+        xp = self.xp
+        lead = self.work.lead
         exact = lead.preparation.depends_on_mfw and not lead.preparation.from_ranks
         dtype = sum_type(lead, a.values.dtype, np.dtype(np.float64) if exact else self.wanted)
         x, y = (piece.values.astype(dtype, copy=False) for piece in (a, b))
-        rows, columns = x.shape[1], y.shape[1]
+        rows = x.shape[1]
+        columns = y.shape[1]
         out = xp.empty((len(ends), len(lead.terms), rows, columns), dtype)
         if lead.terms == (declaration.product,):  # cuBLAS, a slab of features at a time.
-            for k, (start, stop) in enumerate(
-                zip([0, *ends.tolist()], ends.tolist(), strict=False)
-            ):
+            for k, (start, stop) in enumerate(pairwise([0, *ends.tolist()])):
                 out[k, 0] = x[start:stop].T @ y[start:stop] if stop > start else 0
                 if k:
                     out[k, 0] += out[k - 1, 0]
@@ -80,7 +86,7 @@ class Tiles:
         tile = SIDE * patch_of(dtype, len(lead.terms))
         arrays = x, y, context.astype(dtype), fills, xp.asarray(ends, np.int32)
         self._kernel(lead, dtype, "sums")(
-            (-(-columns // tile), -(-rows // tile)),
+            (ceil(columns / tile), ceil(rows / tile)),
             (SIDE * SIDE,),
             (*arrays, *map(np.int32, (len(ends), rows, columns)), out),
         )
@@ -90,13 +96,16 @@ class Tiles:
         self, measure: Measure, tile: Tile, points: slice, grid: np.ndarray
     ) -> tuple[Any, Any]:
         """The least and greatest distance: grid points × rows × columns. Equal but for a screen."""
-        sums, (a, b) = tile.sums[points], self._summaries(measure, tile, points)
+        sums = tile.sums[points]
+        a, b = self._summaries(measure, tile, points)
         low = self.xp.empty((len(sums), *sums.shape[2:]), np.float64)
         high = self.xp.empty_like(low) if measure.interval else low
         arrays = sums, a, b, self.xp.asarray(grid[points], np.int32), tile.a.groups, tile.b.groups
         sizes = map(np.int32, (len(sums), a.shape[1], *sums.shape[2:]))
         self._kernel(measure, sums.dtype, "finish")(
-            (-(-low.size // THREADS),), (THREADS,), (*arrays, *sizes, np.float64(np.inf), low, high)
+            (ceil(low.size / THREADS),),
+            (THREADS,),
+            (*arrays, *sizes, np.float64(np.inf), low, high),
         )
         return low, high
 
@@ -107,14 +116,15 @@ class Tiles:
         sizes = np.int64(len(passed)), *map(np.int32, (a.shape[1], *out.shape[1:]))
         if len(passed):
             self._kernel(measure, tile.sums.dtype, "exact")(
-                (-(-len(passed) // THREADS),), (THREADS,), (*arrays, passed, *sizes, out)
+                (ceil(len(passed) / THREADS),), (THREADS,), (*arrays, passed, *sizes, out)
             )
 
     def _summaries(self, measure: Measure, tile: Tile, points: slice) -> list[Any]:
         return [self.xp.ascontiguousarray(p.summaries[measure.name][points]) for p in tile[:2]]
 
     def _kernel(self, measure: Measure, dtype: np.dtype, name: str) -> Any:
-        functions, filled = self.functions[measure.name], measure.absent is not None
+        functions = self.functions[measure.name]
+        filled = measure.absent is not None
         return self.card.kernel(source_of(functions, dtype, len(measure.terms), filled), name)
 
     def _side(self, points: int, width: int) -> int:
@@ -144,7 +154,8 @@ class Tiles:
         self, both: Sequence[tuple[Prepared, dict[str, Any], slice]]
     ) -> tuple[Piece, Piece, Any]:
         """Two pieces over just the features that both hold, since terms vanish on the others."""
-        xp, width = self.xp, int(both[0][0].rows.grid[-1])
+        xp = self.xp
+        width = int(both[0][0].rows.grid[-1])
         spans = [
             slice(int(b.rows.cuts[p.start, 0]), int(b.rows.cuts[p.stop - 1, -1]))
             for b, _, p in both
@@ -168,12 +179,16 @@ class Tiles:
 
     def _ranked(self, arrays: dict[str, Any], part: slice, mfw: int) -> Piece:
         """A counting sort of each row's levels: a rank is (features below) − (features above)."""
-        xp, levels = self.xp, arrays["levels"][part, :mfw]
-        rows, height = len(levels), arrays["levels"].shape[1]
+        xp = self.xp
+        levels = arrays["levels"][part, :mfw]
+        rows = len(levels)
+        height = arrays["levels"].shape[1]
         places = levels + xp.arange(rows)[:, None] * height
-        tied = xp.bincount(places.ravel(), minlength=rows * height).reshape(rows, height)
+        tied = xp.zeros((rows, height), np.int32)
+        # Not `bincount`, which overflows with millions of bins before CuPy 14.2.
+        xp.add.at(tied.ravel(), places.ravel(), 1)
         values = (2 * tied.cumsum(axis=1) - tied - mfw).ravel()[places].astype(np.float64)
-        ranks = Ranks(values, (values * values).sum(axis=1), levels)
+        ranks = Ranks(values, (values * values).sum(axis=1), levels, xp.zeros(rows))
         from_ranks = self.work.lead.preparation.from_ranks
         lines = xp.ascontiguousarray((from_ranks(ranks) if from_ranks else values).T)
         return Piece(part, lines, arrays["groups"][part], summarise(self.work, ranks, xp))
