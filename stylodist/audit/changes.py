@@ -94,7 +94,7 @@ def spelling_findings(
 
 def change_findings(texts: Sequence[Text], changes: Sequence[Change]) -> Iterator[Finding]:
     """What was left out, joined or respelt in single texts."""
-    by_kind = defaultdict(list)
+    by_kind: dict[str, list[Change]] = defaultdict(list)
     for change in changes:
         by_kind[change.kind].append(change)
     if left_out := [change for kind in _LEFT_OUT for change in by_kind[kind]]:

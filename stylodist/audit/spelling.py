@@ -9,29 +9,37 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import xlogy
 
 from stylodist.counting.cleaning import Markers
 from stylodist.counting.respelling import (
+    EDITION_RULES,
+    EDITION_WEIGHT,
     LEAST_OLD_PAIRS,
     LEAST_PAIRS,
     LEAST_WEIGHT,
     STRAY,
     Fold,
+    Lexicon,
     with_folds,
 )
-from stylodist.counting.twins import ENDING, Edit, edited, is_old_twin, twins_between
+from stylodist.counting.twins import ENDING, Edit, is_old_twin, twins_between
 
 OVERLAP = 0.5  # Of the rarer twin's uses, at most this share are matched by the other in a text.
 OWN_SHARE = 0.5  # On its own side, a spelling has at least this share of the word's uses.
 STEADY = 3.0  # A word's rate differs between the sides by at most this factor.
 G_TEST = 10.0  # The likelihood-ratio statistic that a pair must reach: p is about .002.
+G_WEAK = 3.84  # The same at p = .05, where there is other evidence.
+MISSING = 15  # Uses of a letter that would be expected in the texts that lack it.
 ABSENT = 0.05  # A letter is absent from a side that has it at this share of the other's rate.
 OLD_COVERAGE = 0.3  # The share of words with v or j whose twins must be seen, for less evidence.
 PURE_PAIRS = 20  # So many endings that one side never uses are spelling, and not tense or gender.
 PURE_EXPECTED = 10  # The uses that each would have had there.
-EDITION_RULES = 3  # Editions that differ in so many rules differ in more than can be listed.
-EDITION_WEIGHT = 0.01  # The share of words that their twins make, beside the weightiest rule's.
+PURE_SHARE = 0.25  # Of the rule's pairs.
+ONE_WAY = 3  # Chance pairs fall either way; a rule's fall one way at least so many times as often.
+MOSTLY = 0.8  # The share of a rule's pairs that show where in the word it holds.
+LEAST_SEEN = 0.2  # A letter's rule is credited with no more words than its twins are this share of.
 EDITION_OWN_SHARE = 0.15  # Old printers mixed their spellings.
 _ROUNDS = 3
 _CELLS = 2**17  # Counts compared at once, which fit a core's cache.
@@ -59,7 +67,7 @@ class Rule(NamedTuple):
     edit: Edit
     pairs: list[tuple[str, str]]  # With the old letters and with the new; the commonest first.
     sides: np.ndarray  # For each unit: 1 for the old letters, −1 for the new, 0 if unclear.
-    weight: float  # The share of all words that are one of these twins.
+    weight: float  # The share of words that it touches.
     fold: Fold | None  # If it holds for a letter in every word.
     may_be_grammar: bool
 
@@ -86,6 +94,7 @@ class _Candidates(NamedTuple):
     new: np.ndarray
     in_ending: np.ndarray
     final: np.ndarray
+    is_patchy: bool  # Whether some texts lack its letter altogether.
 
 
 def find_spellings(table: WordCounts) -> Spellings:
@@ -94,7 +103,7 @@ def find_spellings(table: WordCounts) -> Spellings:
     for round_number in range(_ROUNDS + 1):  # Uiuere and uivere meet only once v is folded.
         candidates = _candidates(table)
         rules = [rule for each in candidates if (rule := _rule(table, each))]
-        rules.sort(key=lambda rule: (-rule.weight, rule.edit))
+        rules.sort(key=lambda rule: (-rule.weight, -len(rule.pairs), rule.edit))
         folding: dict[str, Rule] = {}
         for rule in rules:
             if rule.fold and rule.weight >= LEAST_WEIGHT:
@@ -112,26 +121,20 @@ def find_spellings(table: WordCounts) -> Spellings:
     )
 
 
-def rarer_twins(rule: Rule, by_side: WordCounts) -> dict[str, str]:
-    """For a rule that holds only in some words: each such word, and the spelling to count.
+def twins_of(rule: Rule, by_side: WordCounts) -> dict[str, str]:
+    """For a rule that holds only in some words: each such word, as the larger side spells it.
 
-    `by_side` has many more words than the search had, counted on the rule's two sides.
+    `by_side` has all the words, counted on the side of the old letters and on that of the new.
     """
-    rows = {word: row for row, word in enumerate(by_side.words)}
-    # The words are respelt as the larger side has them.
-    own, other = (0, 1) if by_side.sizes[0] <= by_side.sizes[1] else (1, 0)
-    edit = rule.edit if own == 0 else Edit(*rule.edit[::-1])
-    twins = {pair[own]: pair[other] for pair in rule.pairs}
-    counts = by_side.counts.tolist()
-    for word, row in rows.items():
-        if not counts[row][own] or counts[row][other]:
-            continue
-        for twin in edited(word, edit):
-            if twin in rows:
-                uses = counts[rows[twin]]
-                if uses[other] and uses[own] < counts[row][own]:
-                    twins.setdefault(word, twin)
-    return twins
+    smaller = int(by_side.sizes[0] > by_side.sizes[1])
+    larger = 1 - smaller
+    edit = Edit(rule.edit[smaller], rule.edit[larger])
+    rows = list(zip(by_side.words, by_side.counts.tolist(), strict=True))
+    lexicon = Lexicon({word: counts[larger] for word, counts in rows if counts[larger]})
+    peculiar = (word for word, counts in rows if counts[smaller] and not counts[larger])
+    twins = {word: lexicon.respelt(word, [edit]) for word in peculiar if edit.old in word}
+    twins |= {pair[smaller]: pair[larger] for pair in rule.pairs}
+    return {word: twin for word, twin in twins.items() if word != twin}
 
 
 def sides_of(markers: Markers, uses: np.ndarray) -> np.ndarray:
@@ -140,10 +143,25 @@ def sides_of(markers: Markers, uses: np.ndarray) -> np.ndarray:
     expected = total * markers["threshold"]
     deviance = _g_statistic(uses, np.c_[total - expected, expected])
     sides = (uses[:, 1] > expected).astype(np.int64)
-    return np.where(deviance >= 3.84, sides, -1)  # χ² with one degree of freedom, at p = .05.
+    return np.where(deviance >= G_WEAK, sides, -1)
+
+
+def _patchy_letters(table: WordCounts) -> set[str]:
+    """The letters that some units lack, far more than chance would have it."""
+    letters = np.array(table.words)[:, None].view("U1")
+    alphabet, numbers = np.unique(letters, return_inverse=True)
+    holds = sparse.csr_array(
+        (np.ones(letters.size), (numbers.ravel(), np.arange(len(letters)).repeat(letters.shape[1])))
+    )
+    uses = holds[alphabet != ""] @ table.counts
+    expected = np.outer(uses.sum(axis=1), table.sizes / table.sizes.sum())
+    missing = (expected * (uses == 0)).sum(axis=1)
+    by_chance = (expected * np.exp(-expected)).sum(axis=1)
+    return set(alphabet[alphabet != ""][missing > STEADY * by_chance + MISSING].tolist())
 
 
 def _candidates(table: WordCounts) -> list[_Candidates]:
+    patchy = _patchy_letters(table)
     twins = twins_between(table.words)
     least = np.array([_least_pairs(edit) for edit in twins.distinct_edits], np.int64)
     totals = table.counts.sum(axis=1)
@@ -153,7 +171,8 @@ def _candidates(table: WordCounts) -> list[_Candidates]:
     # Words that are too rare to meet in a text show nothing by not meeting.
     shares = table.sizes / table.sizes.sum()
     chosen = (old_totals * (shares @ shares) * new_totals >= 2) & (rarer >= 2)
-    chosen |= (least == LEAST_OLD_PAIRS)[twins.edits]
+    is_patchy = np.array([not patchy.isdisjoint(edit) for edit in twins.distinct_edits], bool)
+    chosen |= (is_patchy | (least == LEAST_OLD_PAIRS))[twins.edits]
     chosen &= (np.bincount(twins.edits, chosen, len(least)) >= least)[twins.edits]
     pairs = np.flatnonzero(chosen)
     for some in np.array_split(pairs, 1 + len(pairs) * len(shares) // _CELLS):
@@ -163,8 +182,16 @@ def _candidates(table: WordCounts) -> list[_Candidates]:
     for edit in np.flatnonzero(np.bincount(twins.edits, chosen, len(least)) >= least).tolist():
         own = chosen & (twins.edits == edit)
         after = twins.letters_after[own]
-        words = twins.words[own], twins.others[own]
-        found.append(_Candidates(twins.distinct_edits[edit], *words, after < ENDING, after == 0))
+        found.append(
+            _Candidates(
+                twins.distinct_edits[edit],
+                twins.words[own],
+                twins.others[own],
+                in_ending=after < ENDING,
+                final=after == 0,
+                is_patchy=is_patchy[edit],
+            )
+        )
     return found
 
 
@@ -178,33 +205,52 @@ def _rule(table: WordCounts, candidates: _Candidates) -> Rule | None:
     old = table.counts[candidates.old]
     new = table.counts[candidates.new]
     votes = np.sign(old - new)  # One for each pair, so that no frequent word decides alone.
-    others = np.sign(votes.sum(axis=0) - votes)
-    uses = _uses_by_side(old, new, others, table.sizes)
-    direction = _direction(uses, OWN_SHARE, G_TEST)
-    if is_old_twin(edit):
-        lenient = _direction(uses, OWN_SHARE, least_g=0)
-        covered = old[lenient != 0].sum() >= OLD_COVERAGE * _uses_of(table, edit.old).sum()
-        direction = lenient if covered else direction
-        agree = direction != 0  # Early print has both haue and vp.
-        enough = agree.sum() >= (LEAST_OLD_PAIRS if covered else LEAST_PAIRS)
+    uses = _uses_by_side(old, new, np.sign(votes.sum(axis=0) - votes), table.sizes)
+    # Weak evidence from each pair is enough for a rule that shows in its letter too.
+    for least_g in _thresholds(candidates):
+        direction = _direction(uses, OWN_SHARE, least_g)
+        if is_old_twin(edit):
+            agree = direction != 0  # Early print has both haue and vp.
+            covered = agree.sum() >= LEAST_OLD_PAIRS and (
+                old[agree].sum() >= OLD_COVERAGE * _uses_of(table, edit.old).sum()
+            )
+            enough = covered or (least_g == G_TEST and agree.sum() >= LEAST_PAIRS)
+        else:
+            agree = direction > 0
+            enough = agree.sum() >= max(LEAST_PAIRS, ONE_WAY * (direction < 0).sum())
+        sides = np.sign((votes * direction[:, None])[agree].sum(axis=0))
+        if not enough or not (sides > 0).any() or not (sides < 0).any():
+            continue
+        fold = _fold(table, edit, sides, final=bool(candidates.final[agree].mean() >= MOSTLY))
+        if fold or least_g == G_TEST:
+            break
     else:
-        agree = direction > 0
-        enough = agree.sum() >= max(LEAST_PAIRS, 3 * (direction < 0).sum())
-    if not enough:
-        return None
-    sides = np.sign((votes * direction[:, None])[agree].sum(axis=0))
-    if not (sides > 0).any() or not (sides < 0).any():
         return None
     totals = (old + new).sum(axis=1)
     order = [pair for pair in np.argsort(-totals, kind="stable") if agree[pair]]
     pairs = [(table.words[candidates.old[n]], table.words[candidates.new[n]]) for n in order]
-    weight = float(totals[agree].sum() / table.sizes.sum())
-    fold = _fold(table, edit, sides, bool(candidates.final[agree].mean() > 0.9))
-    never_used = (uses.counts[:, 1, 0] == 0) & (uses.counts[:, 1, 1] >= PURE_EXPECTED)
-    never_used &= (uses.counts[:, 0, 1] == 0) & (uses.counts[:, 0, 0] >= PURE_EXPECTED)
-    is_pure = (never_used & agree).sum() >= max(PURE_PAIRS, agree.sum() / 4)
-    in_endings = candidates.in_ending[agree].mean() > 0.75
-    return Rule(edit, pairs, sides, weight, fold, bool(in_endings and not is_pure and not fold))
+    weight = totals[agree].sum() / table.sizes.sum()
+    if fold:
+        letter_uses = _uses_of(table, fold["old"])
+        rates = [letter_uses[sides == s].sum() / table.sizes[sides == s].sum() for s in (1, -1)]
+        weight = min(max(rates), weight / LEAST_SEEN)
+    in_endings = candidates.in_ending[agree].mean() >= MOSTLY
+    may_be_grammar = in_endings and not fold and not _is_pure(uses.counts[agree])
+    return Rule(edit, pairs, sides, float(weight), fold, bool(may_be_grammar))
+
+
+def _thresholds(candidates: _Candidates) -> tuple[float, ...]:
+    if is_old_twin(candidates.edit):
+        return 0, G_TEST
+    return (G_WEAK, G_TEST) if candidates.is_patchy else (G_TEST,)
+
+
+def _is_pure(counts: np.ndarray) -> bool:
+    """Whether many pairs never cross sides. Dialogue brings every tense and gender into a text."""
+    own = counts[:, [0, 1], [0, 1]].min(axis=1)
+    crossing = counts[:, [0, 1], [1, 0]].max(axis=1)
+    pure = np.count_nonzero((own >= PURE_EXPECTED) & (crossing == 0))
+    return bool(pure >= max(PURE_PAIRS, PURE_SHARE * len(counts)))
 
 
 class _Uses(NamedTuple):

@@ -4,7 +4,6 @@ What is left out is first blanked, character for character, and respelling moves
 edges. So the blanked text gives each counted word's place in the text as read.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
@@ -19,7 +18,6 @@ from stylodist.counting.respelling import Fold, Lexicon, with_folds, with_words
 from stylodist.counting.scripts import BLANK
 from stylodist.counting.streams import Change, tokenise_with_spans
 from stylodist.counting.tokenizers import Tokenizer
-from stylodist.errors import listing
 
 SHOWN = 300  # Characters of a passage that a finding keeps.
 # Kinds of change that only pass something on to a later stage.
@@ -132,7 +130,7 @@ def _respell_words(cleaned: Cleaned, tokenizer: Tokenizer, cleaning: Cleaning) -
     twins = cleaning.get("twins", {})
     lexicon = None
     if cleaning.get("respell") and cleaning["lexicon"] and tokens:
-        lexicon = Lexicon(cleaning["lexicon"], list({twins.get(word, word) for word in tokens}))
+        lexicon = Lexicon(cleaning["lexicon"], tokens)
     markers = cleaning["markers"]["twins"] if "markers" in cleaning else []
     marked = [
         np.asarray(pc.is_in(stream.tokens, pa.array(forms, pa.large_string())))
@@ -144,28 +142,26 @@ def _respell_words(cleaned: Cleaned, tokenizer: Tokenizer, cleaning: Cleaning) -
         for side, is_marker in enumerate(marked):
             cleaned.changes.append(Change(text, f"side {side}", int(is_marker[ids].sum()), ""))
         distinct, counts = np.unique(ids, return_counts=True)
-        spelt = {number: twins.get(tokens[number], tokens[number]) for number in distinct.tolist()}
-        if lexicon and spelt:
-            used: Counter[str] = Counter()
-            for word, count in zip(spelt.values(), counts.tolist(), strict=True):
-                used[word] += count
-            towards = _towards(lexicon, used, text, cleaned.changes)
-            spelt = {number: towards.get(word, word) for number, word in spelt.items()}
+        used = {tokens[n]: count for n, count in zip(distinct.tolist(), counts.tolist(), strict=True)}
+        towards = _towards(lexicon, used, text, cleaned.changes) if lexicon and used else {}
+        spelt = {
+            number: twins.get(word) or towards.get(word, word)
+            for number, word in zip(distinct.tolist(), used, strict=True)
+        }
         changed = np.isin(ids, [number for number, word in spelt.items() if word != tokens[number]])
         words = [spelt[number] for number in ids[changed].tolist()]
         cleaned.contents[text] = with_words(content, spans[own][changed], words)
 
 
 def _towards(
-    lexicon: Lexicon, used: Counter[str], text: int, changes: list[Change]
+    lexicon: Lexicon, used: dict[str, int], text: int, changes: list[Change]
 ) -> dict[str, str]:
     """The known corpus's spelling of a text's words. What differs is added to the changes."""
     spelling = lexicon.spelling_of(used)
-    if spelling.examples:
-        pairs = [pair for own in spelling.examples.values() for pair in own[:3]]
-        shown = listing(map("/".join, pairs), len(pairs))
-        count = sum(used[word] for word in spelling.words)
+    shown = ", ".join(map("/".join, spelling.examples))
+    count = sum(used[word] for word in spelling.words)
+    if count:
         changes.append(Change(text, "respelt", count, shown))
-        if spelling.is_another_edition:
-            changes.append(Change(text, ANOTHER_EDITION, count, shown))
+    if spelling.is_another_edition:
+        changes.append(Change(text, ANOTHER_EDITION, count, shown))
     return spelling.words

@@ -3,6 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from math import log, log1p
+from statistics import fmean
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -14,10 +17,18 @@ LEAST_PAIRS = 4  # Fewer pairs with one edit are met by chance.
 LEAST_OLD_PAIRS = 2  # For u and v, or i and j.
 LEAST_WEIGHT = 0.003  # The share of words that a rule must touch. Colour and color reach a third.
 LEAST_OWN_WEIGHT = 0.01  # The same in one text, which has less to show.
+HEAVY = 0.03  # No chance words make such a share of a text.
 STRAY = 0.05  # Up to this share of a word's uses may be in the spelling of the other side.
-ANOTHER_EDITION = 0.02  # The share of words in further rules, beyond which folding cures nothing.
+EDITION_RULES = 3  # Editions that differ in so many rules differ in more than can be listed.
+EDITION_WEIGHT = 0.01  # The share of words that their twins make, beside the weightiest rule's.
+# The same in one text, beside a corpus. Plays in folio spelling against modern ones, and the
+# reverse, had .004 to .045; plays and novels against others in their spelling, at most .0007.
+OWN_EDITION_WEIGHT = 0.003
+WELL_KNOWN = 10  # Uses in the corpus. A rarer word is often missing from a text by chance.
+EXAMPLES = 12
 LACKING = 0.0005  # A letter in fewer of a corpus's words is not one of its own.
 _LONGEST_CHAIN = 4  # Edits in one word, as from uiuaue to vivave.
+_LEAST_GAIN = log(5)  # An unknown word is respelt if its trigrams become five times as common.
 _MOST_FORMS = 200  # Tried for one word.
 
 
@@ -33,7 +44,7 @@ class OwnSpelling(NamedTuple):
     """How one text's spelling differs from a corpus's."""
 
     words: dict[str, str]  # Its words, and the corpus's spelling of each.
-    examples: dict[Edit, list[tuple[str, str]]]
+    examples: list[tuple[str, str]]
     is_another_edition: bool  # Whether it differs by more than a few rules.
 
 
@@ -73,7 +84,7 @@ class _Twin(NamedTuple):
 class Lexicon:
     """A known corpus's words with their counts, against which one text's spelling is judged."""
 
-    def __init__(self, counts: Mapping[str, int], words: Sequence[str]) -> None:
+    def __init__(self, counts: Mapping[str, int], words: Sequence[str] = ()) -> None:
         """`words` are all that the texts to be judged have."""
         self.counts = counts
         self.total = max(sum(counts.values()), 1)
@@ -84,6 +95,8 @@ class Lexicon:
                 self.letters[letter] += counts[word]
         # For each word that the corpus all but lacks, the common ones that are one edit from it.
         self._twins: dict[str, list[tuple[Edit, _Twin]]] = defaultdict(list)
+        if not words:
+            return
         twins = twins_between(words, common)
         own_counts = np.array([counts.get(word, 0) for word in words])[twins.words]
         stray = own_counts <= STRAY * np.array([counts[word] for word in common])[twins.others]
@@ -92,15 +105,14 @@ class Lexicon:
             self._twins[words[word]].append((twins.distinct_edits[edit], twin))
 
     def spelling_of(self, text: Mapping[str, int]) -> OwnSpelling:
-        """The rules by which a text, given as counts, spells words that the corpus has."""
+        """How a text, given as counts, spells words that the corpus has."""
         size = sum(text.values())
         by_edit: dict[Edit, dict[str, _Twin]] = defaultdict(dict)
         for word, count in text.items():
             for edit, twin in self._twins.get(word, ()):
-                usual = twin.usual
-                expected = self.counts[usual] * size / self.total
-                # The two spellings together are about as frequent as the word is in the corpus.
-                if text.get(usual, 0) <= count / 2 and count <= 4 * expected + 2:
+                # The text mostly lacks the usual form, and has this one about as often instead.
+                is_steady = count <= 4 * self._expected(twin, size) + 2
+                if is_steady and 2 * text.get(twin.usual, 0) <= count:
                     by_edit[edit][word] = twin
         weights = {
             edit: sum(text[word] for word in twins) / size
@@ -110,42 +122,64 @@ class Lexicon:
         rules = [
             edit
             for edit in sorted(weights, key=lambda edit: (-weights[edit], edit))
-            if self._is_spelling(edit, by_edit[edit], weights[edit], text)
+            if self._is_spelling(edit, by_edit[edit], weights[edit], size)
         ]
-        if not rules:
-            return OwnSpelling({}, {}, is_another_edition=False)
-        examples = {
-            edit: sorted(
-                ((word, twin.usual) for word, twin in by_edit[edit].items()),
-                key=lambda pair: (-text[pair[0]], pair),
-            )
-            for edit in rules
-        }
-        words = {word: new for word in text if (new := self._respelt(word, rules)) != word}
-        left = {word for edit in weights for word in by_edit[edit] if word not in words}
-        common_left = [word for word in left if text[word] > 1]
-        is_another = sum(text[word] for word in common_left) >= ANOTHER_EDITION * size
-        return OwnSpelling(words, examples, is_another)
+        respelt = ((word, self.respelt(word, rules)) for word in text) if rules else ()
+        words = {word: new for word, new in respelt if new != word}
+        strange = self._of_another_edition(by_edit, rules, text, size)
+        pairs = strange or {word: new for word, new in words.items() if new in self.counts}
+        examples = sorted(pairs.items(), key=lambda pair: (-text[pair[0]], pair))[:EXAMPLES]
+        return OwnSpelling(words, examples or list(words.items())[:EXAMPLES], bool(strange))
+
+    def _expected(self, twin: _Twin, size: int) -> float:
+        """How often a text of this size would use the corpus's spelling."""
+        return self.counts[twin.usual] * size / self.total
+
+    def _of_another_edition(
+        self, by_edit: Mapping[Edit, Mapping[str, _Twin]], rules: Sequence[Edit], text: Mapping[str, int], size: int
+    ) -> dict[str, str]:
+        """The text's words and their twins, if the rules leave many, of many kinds; or else none."""
+        weights = []
+        inner_rules = 0
+        replaced: dict[str, tuple[float, str]] = {}  # For each missed word: how often, and by what.
+        for twins in (twins for edit, twins in by_edit.items() if edit not in rules):
+            missed = {
+                twin: (min(text[word], self._expected(twin, size)), word)
+                for word, twin in twins.items()
+                if word not in self.counts
+                and self.counts[twin.usual] >= WELL_KNOWN
+                and 1 <= self._expected(twin, size) <= 4 * text[word]
+            }
+            if len(missed) >= LEAST_PAIRS - 1:
+                weights.append(sum(uses for uses, _ in missed.values()))
+                inner_rules += sum(not twin.in_ending for twin in missed) > 1
+                for twin, replacement in missed.items():
+                    replaced[twin.usual] = max(replacement, replaced.get(twin.usual, replacement))
+        rest = sum(uses for uses, _ in replaced.values())
+        if not rules:  # One kind alone may be grammar.
+            rest -= max(weights, default=0)
+        if len(weights) < EDITION_RULES or inner_rules < 2 or rest < OWN_EDITION_WEIGHT * size:
+            return {}
+        return {word: usual for usual, (_, word) in replaced.items()}
 
     def _lacks(self, letter: str) -> bool:
         return len(letter) == 1 and self.letters[letter] < LACKING * self.total
 
     def _is_spelling(
-        self, edit: Edit, twins: Mapping[str, _Twin], weight: float, text: Mapping[str, int]
+        self, edit: Edit, twins: Mapping[str, _Twin], weight: float, size: int
     ) -> bool:
         """Whether an edit is the text's rule, and not new words or other forms of known ones."""
         if is_old_twin(edit):
             return weight >= LEAST_WEIGHT
         # Only a word that the text would be expected to use shows anything by its absence.
-        size = sum(text.values())
-        missed = [twin for twin in twins.values() if self.counts[twin.usual] * size >= self.total]
+        missed = [twin for twin in twins.values() if self._expected(twin, size) >= 1]
         if self._lacks(edit.old):
-            return weight >= LEAST_WEIGHT and len(missed) >= LEAST_OLD_PAIRS
+            return weight >= LEAST_WEIGHT and (len(missed) >= LEAST_OLD_PAIRS or weight >= HEAVY)
         inside = [twin for twin in missed if not twin.in_ending]
         return weight >= LEAST_OWN_WEIGHT and len(missed) >= LEAST_PAIRS and len(inside) > 1
 
-    def _respelt(self, word: str, rules: Sequence[Edit]) -> str:
-        """The corpus's most frequent word that the rules can make of this one."""
+    def respelt(self, word: str, rules: Sequence[Edit]) -> str:
+        """The corpus's commonest word that the rules make of this one; or else the likeliest."""
         forms = {word}
         newest = forms
         for _ in range(_LONGEST_CHAIN):
@@ -160,7 +194,19 @@ class Lexicon:
             return best
         if word in self.counts:
             return word
-        for edit in rules:
-            if self._lacks(edit.old) and edit.new:
-                word = word.replace(*edit)
-        return word
+        best = max(sorted(forms - {""}), key=self._familiarity)
+        gain = (self._familiarity(best) - self._familiarity(word)) * len(word)
+        return best if gain >= _LEAST_GAIN else word
+
+    def _familiarity(self, word: str) -> float:
+        """How like the corpus's words this is: the mean log count of its letter trigrams there."""
+        return fmean(log1p(self._trigrams[trigram]) for trigram in _trigrams_of(word))
+
+    @cached_property
+    def _trigrams(self) -> Counter[str]:
+        return Counter(trigram for word in self.counts for trigram in _trigrams_of(word))
+
+
+def _trigrams_of(word: str) -> list[str]:
+    padded = f" {word} "
+    return [padded[start : start + 3] for start in range(len(word))]

@@ -10,7 +10,7 @@ import numpy as np
 OLD_TWINS = (("v", "u"), ("j", "i"))
 ENDING = 2  # Letters. An edit so near a word's end may be grammar, as in smiled and smiles.
 LONGEST_WORD = 20  # Longer tokens are phrases or noise, and have many edits.
-_DIGRAPH_CONTEXT = 3  # With fewer letters in common, most short words would be twins.
+_DIGRAPH_CONTEXT = 2  # With fewer letters in common, most short words would be twins.
 _BITS = 21  # In a code point.
 
 
@@ -111,7 +111,7 @@ def _cuts(words: Sequence[str]) -> _Cuts:
     before = np.cumsum(points * weights[0], axis=1) - points * weights[0]
     after = np.cumsum((points * weights[1][from_end])[:, ::-1], axis=1)[:, ::-1]
     parts = []
-    for size, shortest in enumerate((2, 2, _DIGRAPH_CONTEXT + 2)):
+    for size, shortest in enumerate((1, 2, _DIGRAPH_CONTEXT + 2)):
         usable = (lengths >= shortest) & (lengths <= LONGEST_WORD)
         rows, places = np.nonzero(usable[:, None] & (np.arange(width) + size <= lengths[:, None]))
         letters = np.zeros(len(rows), np.int64)

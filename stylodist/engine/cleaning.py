@@ -20,6 +20,7 @@ from stylodist.engine.reading import Tokenised
 from stylodist.engine.session import Session
 
 LEXICON = 30_000  # Words: about 99 in 100 of a novel's, in half a megabyte.
+ALL_WORDS = 500_000  # More than a hundred novels have.
 PASSAGES_A_TASK = 50
 
 
@@ -90,12 +91,11 @@ def _twins(
     session: Session, tokenised: Tokenised, spellings: Spellings, units: np.ndarray
 ) -> dict[str, str]:
     """Each word that is counted as another, by the rules that hold only in some words."""
-    table = _word_counts(session, tokenised, units, LEXICON).folded(spellings.folds)
     twins: dict[str, str] = {}
     for rule in spellings.word_rules:
-        on_side = np.c_[rule.sides > 0, rule.sides < 0]
-        by_side = WordCounts(table.words, table.counts @ on_side, table.sizes @ on_side)
-        twins = spelling.rarer_twins(rule, by_side) | twins
+        sides = np.select([rule.sides > 0, rule.sides < 0], [0, 1], default=2)[units]
+        by_side = _word_counts(session, tokenised, sides, ALL_WORDS).folded(spellings.folds)
+        twins = spelling.twins_of(rule, by_side) | twins
     # A chain ends at its last word, and a pair that two rules turn both ways is left alone.
     twins = {word: twins.get(twin, twin) for word, twin in twins.items()}
     return {word: twin for word, twin in twins.items() if twin not in twins}

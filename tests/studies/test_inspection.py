@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,7 @@ from tests.studies.test_sweep import findings
 
 def test_a_clean_corpus_has_no_findings(corpus, tmp_path, capsys):
     assert main(["inspect", str(corpus), "--out", str(tmp_path / "out")]) == 0
-    assert "Nothing was found" in capsys.readouterr().out
+    assert "These checks found nothing: unreadable files, copies" in capsys.readouterr().out
     result, texts = stylodist.load(tmp_path / "out"), invented()
     assert list(result.texts) == ["text", "author", "work", "group", "words", "encoding", "preview"]
     assert list(result.texts.preview) == [" ".join(text.split()[:12]) for text in texts.values()]
@@ -20,7 +22,7 @@ def test_a_clean_corpus_has_no_findings(corpus, tmp_path, capsys):
 
 
 def restyled(old, new):
-    texts = {n: "“Ёж,” — всё… " * 9 + "ещё где " * 9 + text for n, text in invented().items()}
+    texts = {n: re.sub(r"(\w+ \w+ \w+) ", r"“Ёж,” — \1… ещё ", t) for n, t in invented().items()}
     return {n: text.replace(old, new) if n.startswith("Bob") else text for n, text in texts.items()}
 
 
@@ -42,9 +44,9 @@ def restyled(old, new):
         (
             invented() | {"Bob_0": "A Tale, by BOB " + invented()["Bob_0"]},
             "author-in-text",
-            "Bob_0 (1×)",
+            "“a tale by bob ",
         ),
-        (invented() | {"Cy_0": "сл\u006fво " + invented()["Cy_0"]}, "mixed-scripts", "Cy_0 (1)"),
+        (invented() | {"Cy_0": "сл\u006fво " + invented()["Cy_0"]}, "mixed-scripts", "Latin o: Cy_0"),
         (invented() | {"Cy_9": invented()["Cy_0"][:2500]}, "shared-text", "Cy_9 is in Cy_0"),
         (restyled("”", '"'), "typography", 'quotes. "straight": Bob (3 of 3 texts)'),
         (restyled("—", "--"), "typography", "dashes"),
@@ -87,6 +89,28 @@ def test_a_script_without_spaces_gets_character_features():
     with pytest.raises(stylodist.StylodistError, match="--features chars"):
         stylodist.features(texts)
     assert "chars:天" in stylodist.features(texts, features="chars").columns
+
+
+@pytest.mark.parametrize("thai", [False, True])
+def test_inspect_shows_such_a_script_and_takes_its_own_advice(data, thai):
+    texts = {"A_1": "วันนี้อากาศดีมาก"} if thai else data("misread") / "cjk-inspect" / "corpus"
+    result = stylodist.inspect(texts)
+    assert result.texts.preview[0].startswith("วันนี้" if thai else "我们走了 他们来了")
+    advice = re.findall(r"--(\w+) ([\w:-]+)", findings(result, "unspaced-script"))
+    assert len(advice) == 2
+    for option, value in advice:
+        assert not findings(stylodist.inspect(texts, **{option: value}), "unspaced-script")
+
+
+def test_many_findings_stay_readable():
+    texts = invented([f"Author{n}" for n in range(40)], 2, 60) | invented(["Brontë", "bronte"], seed=1)
+    texts |= {f"{name} again": text for name, text in texts.items()}
+    result = stylodist.inspect(texts | {"Solo_1": "сл\u006fво", "Solo_2": ""})
+    assert list(result.findings.effect) == ["grave", "moderate", "moderate", "corrected", "slight"]
+    assert result.findings.message.str.len().max() < 500
+    assert (result.details.kind == "shared-text").sum() == len(texts) / 2
+    assert result.report.headline == "Mend this before you go on: similar authors."
+    assert len(str(result).partition("Can change the results")[2].splitlines()) < 14
 
 
 @pytest.mark.filterwarnings("ignore:Glyph|Matplotlib currently")

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from stylodist.audit.findings import skipped_files
-from stylodist.corpus.opening import open_corpus
+from stylodist.studies.corpora import corpus_of
 from stylodist.corpus.table import escaped
 from stylodist.corpus.text import Corpus, Text
 from stylodist.counting.parsing.conllu import SCHEMA, write_conllu
@@ -39,7 +39,7 @@ class Inputs(NamedTuple):
 
 
 def open_inputs(settings: ParseSettings) -> Inputs:
-    corpus = open_corpus(settings.corpus, settings.pattern, need_authors=False)
+    corpus = corpus_of(settings, settings.corpus, need_authors=False)
     return Inputs(corpus, find_parser(settings.model) if settings.model else None)
 
 
