@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import combining
 
 import numpy as np
 
@@ -146,7 +147,8 @@ def _named(rules: Sequence[Rule]) -> str:
 
 
 def _name(rule: Rule) -> str:
-    old, new = rule.edit
+    # A dotted circle carries an accent that stands alone.
+    old, new = ("◌" + side if side and combining(side[0]) else side for side in rule.edit)
     letters = f"{new} and {old}" if new else f"with {old} and without"
     return f"{letters} ({', '.join(f'{second}/{first}' for first, second in rule.pairs[:3])})"
 

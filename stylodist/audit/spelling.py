@@ -6,6 +6,7 @@ texts in the same way.
 """
 
 from collections.abc import Sequence
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ G_TEST = 10.0  # The likelihood-ratio statistic that a pair must reach: p is abo
 G_WEAK = 3.84  # The same at p = .05, where there is other evidence.
 MISSING = 15  # Uses of a letter that would be expected in the texts that lack it.
 ABSENT = 0.05  # A letter is absent from a side that has it at this share of the other's rate.
+MAKES_UP = 2.0  # There, most twins without the letter are at least so many times as frequent.
 OLD_COVERAGE = 0.3  # The share of words with v or j whose twins must be seen, for less evidence.
 PURE_PAIRS = 20  # So many endings that one side never uses are spelling, and not tense or gender.
 PURE_EXPECTED = 10  # The uses that each would have had there.
@@ -104,14 +106,11 @@ def find_spellings(table: WordCounts) -> Spellings:
         candidates = _candidates(table)
         rules = [rule for each in candidates if (rule := _rule(table, each))]
         rules.sort(key=lambda rule: (-rule.weight, -len(rule.pairs), rule.edit))
-        folding: dict[str, Rule] = {}
-        for rule in rules:
-            if rule.fold and rule.weight >= LEAST_WEIGHT:
-                folding.setdefault(rule.fold["old"], rule)
+        folding = _independent_folds(rules)
         if not folding or round_number == _ROUNDS:
             break
-        letter_rules += folding.values()
-        table = table.folded([rule.fold for rule in folding.values() if rule.fold])
+        letter_rules += folding
+        table = table.folded([rule.fold for rule in folding if rule.fold])
     spelt = [rule for rule in rules if not rule.may_be_grammar]
     return Spellings(
         letter_rules,
@@ -119,6 +118,17 @@ def find_spellings(table: WordCounts) -> Spellings:
         [rule for rule in spelt if rule.weight < LEAST_WEIGHT],
         _markers(table, candidates, spelt),
     )
+
+
+def _independent_folds(rules: Sequence[Rule]) -> list[Rule]:
+    """The weighty rules for whole letters. Of two for one letter, the better attested."""
+    folding = []
+    letters: set[str] = set()
+    for rule in sorted(rules, key=lambda rule: -len(rule.pairs)):
+        if rule.fold and rule.weight >= LEAST_WEIGHT and rule.fold["old"] not in letters:
+            folding.append(rule)
+            letters.update(rule.edit)
+    return folding
 
 
 def twins_of(rule: Rule, by_side: WordCounts) -> dict[str, str]:
@@ -221,7 +231,8 @@ def _rule(table: WordCounts, candidates: _Candidates) -> Rule | None:
         sides = np.sign((votes * direction[:, None])[agree].sum(axis=0))
         if not enough or not (sides > 0).any() or not (sides < 0).any():
             continue
-        fold = _fold(table, edit, sides, final=bool(candidates.final[agree].mean() >= MOSTLY))
+        final = bool(candidates.final[agree].mean() >= MOSTLY)
+        fold = _fold(table, edit, _uses_by_side(old, new, sides, table.sizes), sides, final)
         if fold or least_g == G_TEST:
             break
     else:
@@ -276,6 +287,10 @@ def _direction(uses: _Uses, own_share: float, least_g: float) -> np.ndarray:
     shares = uses.counts / np.maximum(by_side, 1)[:, :, None]
     # Side × spelling: whether that spelling is usual on that side, and all but absent opposite.
     peculiar = (shares >= own_share) & (shares[:, ::-1] <= STRAY)
+    if own_share >= OWN_SHARE and least_g:
+        # Where a spelling is absent its twin makes up for it, as door does not for moor.
+        rates = uses.counts / np.maximum(uses.sizes, 1)[:, :, None]
+        peculiar &= rates[:, ::-1, ::-1] >= sqrt(MAKES_UP) * rates[:, :, ::-1]
     along = peculiar[:, 0, 0] | peculiar[:, 1, 1]
     against = peculiar[:, 0, 1] | peculiar[:, 1, 0]
     sound = (by_side > 0).all(axis=1) & steady & (deviance >= least_g)
@@ -292,16 +307,22 @@ def _uses_of(table: WordCounts, letter: str) -> np.ndarray:
     return np.asarray(table.counts[[letter in word for word in table.words]].sum(axis=0))
 
 
-def _fold(table: WordCounts, edit: Edit, sides: np.ndarray, final: bool) -> Fold | None:
-    """The rule as one for all words, if one side does without its letter."""
+def _fold(
+    table: WordCounts, edit: Edit, uses: _Uses, sides: np.ndarray, final: bool
+) -> Fold | None:
+    """The rule as one for all words, if one side has the other letters in place of its letter."""
     if is_old_twin(edit):
         return Fold(old=edit.old, new=edit.new, final=False)
     for letter, other, own in ((edit.old, edit.new, 1), (edit.new, edit.old, -1)):
         if len(letter) == 1:
-            uses = _uses_of(table, letter)
-            here = uses[sides == own].sum() / table.sizes[sides == own].sum()
-            there = uses[sides == -own].sum() / table.sizes[sides == -own].sum()
-            if there <= ABSENT * here:
+            letter_uses = _uses_of(table, letter)
+            here = letter_uses[sides == own].sum() / table.sizes[sides == own].sum()
+            there = letter_uses[sides == -own].sum() / table.sizes[sides == -own].sum()
+            lacking = int(own > 0)  # The side without the letter, and the spelling without it.
+            rates = uses.counts[:, :, lacking] / uses.sizes
+            seen = rates[rates[:, lacking] > 0]
+            makes_up = seen[:, lacking] >= MAKES_UP * seen[:, 1 - lacking]
+            if there <= ABSENT * here and 2 * makes_up.sum() > len(seen):
                 return Fold(old=letter, new=other, final=final and not other)
     return None
 

@@ -142,7 +142,9 @@ def _respell_words(cleaned: Cleaned, tokenizer: Tokenizer, cleaning: Cleaning) -
         for side, is_marker in enumerate(marked):
             cleaned.changes.append(Change(text, f"side {side}", int(is_marker[ids].sum()), ""))
         distinct, counts = np.unique(ids, return_counts=True)
-        used = {tokens[n]: count for n, count in zip(distinct.tolist(), counts.tolist(), strict=True)}
+        used = {
+            tokens[n]: count for n, count in zip(distinct.tolist(), counts.tolist(), strict=True)
+        }
         towards = _towards(lexicon, used, text, cleaned.changes) if lexicon and used else {}
         spelt = {
             number: twins.get(word) or towards.get(word, word)

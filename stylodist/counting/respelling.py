@@ -119,11 +119,14 @@ class Lexicon:
             for edit, twins in by_edit.items()
             if len(twins) >= (LEAST_OLD_PAIRS if is_old_twin(edit) else LEAST_PAIRS)
         }
-        rules = [
-            edit
-            for edit in sorted(weights, key=lambda edit: (-weights[edit], edit))
-            if self._is_spelling(edit, by_edit[edit], weights[edit], size)
-        ]
+        rules = []
+        explained: set[str] = set()
+        for edit in sorted(weights, key=lambda edit: (-len(by_edit[edit]), edit)):
+            twins = by_edit[edit]
+            is_new = 2 * len(explained.intersection(twins)) < len(twins)  # Þat is not also hat.
+            if is_new and self._is_spelling(edit, twins, weights[edit], size):
+                rules.append(edit)
+                explained.update(twins)
         respelt = ((word, self.respelt(word, rules)) for word in text) if rules else ()
         words = {word: new for word, new in respelt if new != word}
         strange = self._of_another_edition(by_edit, rules, text, size)
@@ -136,9 +139,13 @@ class Lexicon:
         return self.counts[twin.usual] * size / self.total
 
     def _of_another_edition(
-        self, by_edit: Mapping[Edit, Mapping[str, _Twin]], rules: Sequence[Edit], text: Mapping[str, int], size: int
+        self,
+        by_edit: Mapping[Edit, Mapping[str, _Twin]],
+        rules: Sequence[Edit],
+        text: Mapping[str, int],
+        size: int,
     ) -> dict[str, str]:
-        """The text's words and their twins, if the rules leave many, of many kinds; or else none."""
+        """The words that the rules leave, with their twins, if they are many and varied."""
         weights = []
         inner_rules = 0
         replaced: dict[str, tuple[float, str]] = {}  # For each missed word: how often, and by what.

@@ -31,7 +31,8 @@ _VOWEL_POINTS = re.compile(
 _SUPERSCRIPT_E = re.compile("(?<=[aou])\u0364")  # The umlaut of old German print.
 _GLYPH_VARIANTS = ("<isolated>", "<initial>", "<medial>", "<final>", "<wide>", "<font>")
 
-_VOWEL = "[aeiouyhàâäèéêëìíîïòóôöùúûüœæ]"
+# Old print has v for u and j for i, and folding them must move no word's edge.
+_VOWEL = "[aeiouyhvjàâäèéêëìíîïòóôöùúûüœæ]"
 _CLITIC = re.compile(
     rf"'(?:(?<=\b[cdjlmnst]')|(?<=qu')|(?<=\bun')|(?<=[aeu]ll'))(?=\s?{_VOWEL}|\s)", re.I
 )
@@ -75,7 +76,7 @@ def with_word_edges(text: str) -> str:
         return text
     if any(dot in text for dot in "·‧∙"):
         text = _DOTTED_L.sub(INNER_DOT, text)
-    if any(letter in text for letter in "יומ"):
+    if any(letter in text for letter in "יוהאלמ"):
         text = _HEBREW_APOSTROPHE.sub(GERESH, _HEBREW_QUOTE.sub(GERSHAYIM, text))
     if "ı" in text or "İ" in text:
         turkish = text.count("ı") + text.count("İ")

@@ -60,14 +60,16 @@ def test_it_is_shown_and_can_be_kept():
 
 def test_three_works_with_one_sign_off_are_enough():
     texts = invented()
-    assert words(prepare(changed(texts, "Bob", lambda text: f"{text} {SIGN_OFFS['Ann']}"))) == words(
-        prepare(texts)
-    )
+    assert words(
+        prepare(changed(texts, "Bob", lambda text: f"{text} {SIGN_OFFS['Ann']}"))
+    ) == words(prepare(texts))
 
 
 def test_a_disputed_text_loses_what_the_known_ones_do():
     known = prepare({name: signed(name, text) for name, text in MAILS.items()})
-    asked = prepare({"x": f"Not at all.\n{SIGN_OFFS['Cy']}", "y": "Ask Bob. Cheers, Bob knows."}, known)
+    asked = prepare(
+        {"x": f"Not at all.\n{SIGN_OFFS['Cy']}", "y": "Ask Bob. Cheers, Bob knows."}, known
+    )
     assert words(asked) == [["not", "at", "all"], ["ask", "bob", "cheers", "bob", "knows"]]
 
 

@@ -46,7 +46,9 @@ def test_many_copies_are_one_group(tmp_path):
     assert not groups(write(tmp_path, {f"X_{n}": text for n in range(200)}))[0].any()
 
 
-@pytest.mark.parametrize("shared", ["ok", "thanks a lot and see you all at the mill on monday then"])
+@pytest.mark.parametrize(
+    "shared", ["ok", "thanks a lot and see you all at the mill on monday then"]
+)
 def test_a_tiny_shared_text_joins_no_works(shared):
     rows = [
         {"author": name[0], "work": name, "text": text}
@@ -58,7 +60,9 @@ def test_a_tiny_shared_text_joins_no_works(shared):
 
 def test_works_and_copies_are_told_apart():
     a, b, c = invented("X", 3).values()
-    table = pd.DataFrame({"author": "X", "work": ["one", "one", "two", "three"], "text": [a, b, b, c]})
+    table = pd.DataFrame(
+        {"author": "X", "work": ["one", "one", "two", "three"], "text": [a, b, b, c]}
+    )
     found = prepare(table).audit
     assert list(found.works) == [0, 0, 1, 2]
     assert list(found.copy_groups) == [0, 1, 1, 2]

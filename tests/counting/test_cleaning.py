@@ -33,7 +33,8 @@ def cleaned(text):
 @pytest.mark.parametrize(
     "mail",
     [
-        OWN + "\nOn Mon, 4 May 2020 at 10:15, Bob Ray <bob@example.org>\nwrote:\n> Shall we?\n>> No.",
+        OWN
+        + "\nOn Mon, 4 May 2020 at 10:15, Bob Ray <bob@example.org>\nwrote:\n> Shall we?\n>> No.",
         "Le 4 mai 2020, Bob a écrit :\r\n> On se voit ?\r\n\r\n" + OWN,
         OWN.replace("\n", "\n> And the papers?\n", 1),
         OWN + "\n-----Original Message-----\nFrom: Bob\n\nShall we meet?",
@@ -69,7 +70,9 @@ def test_misread_reply(data):
 def paged(text, head, lines_a_page=25):
     lines = textwrap.wrap(text, 60)
     pages = range(0, len(lines), lines_a_page)
-    return "".join("\n".join([head(n), *lines[at : at + lines_a_page], ""]) for n, at in enumerate(pages))
+    return "".join(
+        "\n".join([head(n), *lines[at : at + lines_a_page], ""]) for n, at in enumerate(pages)
+    )
 
 
 @pytest.mark.parametrize(
@@ -164,7 +167,9 @@ def test_cached_tokens_are_the_same(monkeypatch):
     with pytest.raises(TypeError):  # Another text is not served from the cache.
         prepare(texts | {"Ann_9": "new"}, features="words+chars:2:lines")
     (stream,) = first.session.gather(*first.tokenised.streams)
-    assert np.array_equal(unpacked(packed(stream)).layers["marked"].places, stream.layers["marked"].places)
+    assert np.array_equal(
+        unpacked(packed(stream)).layers["marked"].places, stream.layers["marked"].places
+    )
     assert json.loads(json.dumps(first.cleaning)) == first.cleaning
 
 

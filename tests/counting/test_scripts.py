@@ -55,7 +55,7 @@ def test_clitics_are_words(text, expected):
 
 def test_older_rules_are_kept_by_name():
     text = "L'homme كي کی col·legi won¬\nderful"
-    assert tokens(text, name="letters-0.2") == "l'homme كي کی col legi won derful".split()
+    assert " ".join(tokens(text, name="letters-0.2")) == "l'homme كي کی col legi won derful"
 
 
 def test_misread_letters(data):

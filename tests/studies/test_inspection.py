@@ -46,7 +46,11 @@ def restyled(old, new):
             "author-in-text",
             "“a tale by bob ",
         ),
-        (invented() | {"Cy_0": "сл\u006fво " + invented()["Cy_0"]}, "mixed-scripts", "Latin o: Cy_0"),
+        (
+            invented() | {"Cy_0": "сл\u006fво " + invented()["Cy_0"]},
+            "mixed-scripts",
+            "Latin o: Cy_0",
+        ),
         (invented() | {"Cy_9": invented()["Cy_0"][:2500]}, "shared-text", "Cy_9 is in Cy_0"),
         (restyled("”", '"'), "typography", 'quotes. "straight": Bob (3 of 3 texts)'),
         (restyled("—", "--"), "typography", "dashes"),
@@ -103,7 +107,9 @@ def test_inspect_shows_such_a_script_and_takes_its_own_advice(data, thai):
 
 
 def test_many_findings_stay_readable():
-    texts = invented([f"Author{n}" for n in range(40)], 2, 60) | invented(["Brontë", "bronte"], seed=1)
+    texts = invented([f"Author{n}" for n in range(40)], 2, 60) | invented(
+        ["Brontë", "bronte"], seed=1
+    )
     texts |= {f"{name} again": text for name, text in texts.items()}
     result = stylodist.inspect(texts | {"Solo_1": "сл\u006fво", "Solo_2": ""})
     assert list(result.findings.effect) == ["grave", "moderate", "moderate", "corrected", "slight"]
@@ -127,7 +133,9 @@ def test_greek(data):
     result = stylodist.inspect(data("greek"))
     assert "Alcidamas_Soph is in Alcidamas_Od" in findings(result, "shared-text")
     marks = findings(result, "typography")
-    assert all(x in marks for x in ("elision", "An apostrophe", "(δ\u0313): Plotinus", "No mark"))
+    assert all(x in marks for x in ("elision", "An apostrophe", "No mark"))
+    assert "(δ/δ\u0313, " in findings(result, "spelling")
+    assert "sets apart Plotinus" in findings(result, "spelling")
     assert "Thucydides_Hist1 / Thucydides_Hist2" in findings(result, "volumes")
 
 

@@ -1,3 +1,4 @@
+import hashlib
 import http.server
 import threading
 from collections import Counter
@@ -143,6 +144,33 @@ def test_a_named_model_is_downloaded_once(poems, udpipe, tmp_path, monkeypatch, 
             with pytest.raises(StylodistError, match=why):
                 stylodist.parse(poems, model=name)
         server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("headers", "why"),
+    [
+        ({"Content-Length": "99"}, "cut off"),
+        ({"Transfer-Encoding": "chunked"}, "cut off"),
+        ({"ETag": f'"{"0" * 32}"'}, "checksum"),
+        ({"ETag": f'"{hashlib.md5(b"ff").hexdigest()}"'}, "not a model"),
+    ],
+)
+def test_a_damaged_download_is_refused(headers, why, cache_folder, monkeypatch):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            for name, value in headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(b"ff")
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        monkeypatch.setenv("STYLODIST_PARSERS", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        with pytest.raises(StylodistError, match=why):
+            stylodist.parse({"A_1": "Да."}, model="russian-tiny")
+    assert not list((cache_folder / "parsers").iterdir())
 
 
 def test_what_is_missing_is_named(tmp_path):

@@ -3,8 +3,11 @@
 import os
 import re
 import shutil
+import ssl
 import sys
-from hashlib import file_digest, sha256
+from email.message import Message
+from hashlib import file_digest, md5, sha256
+from http.client import HTTPException, IncompleteRead
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +22,7 @@ LICENCE = (
     "UDPipe's models are by Milan Straka and Jana Straková (hdl.handle.net/11234/1-3131), under"
     " CC BY-NC-SA 4.0: give credit, share alike, and make no commercial use of them."
 )
+_TIMEOUT = 60  # Seconds of silence from the server.
 _RELEASE = "-ud-2.5-191206.udpipe"
 
 
@@ -65,20 +69,41 @@ def _named(name: str) -> Path:
 
 
 def _download(url: str, path: Path) -> None:
+    """Fetch a model. It appears at `path` only if it is whole, and UDPipe can load it."""
+    import certifi
     from ufal.udpipe import Model
 
     print(f"Downloading {path.name}. {LICENCE}", file=sys.stderr, flush=True)
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())  # python.org's build for macOS has none.
     draft = path.with_name(uuid4().hex)
     try:
-        with urlopen(url, timeout=60) as response, draft.open("wb") as file:
+        with urlopen(url, timeout=_TIMEOUT, context=context) as response, draft.open("wb") as file:
             shutil.copyfileobj(response, file)
+        _check_download(draft, response.headers)
         if not Model.load(str(draft)):
             raise OSError("what came is not a model")
         draft.replace(path)
-    except OSError as error:
+    except (OSError, HTTPException) as error:
+        cause = "the download was cut off" if isinstance(error, IncompleteRead) else error
         raise StylodistError(
-            f"model: cannot download {url} ({error}). Check the name, or fetch the file yourself"
-            " and give its path."
+            f"model: cannot download {url} ({cause}). Check the name and try again, or fetch the"
+            " file yourself and give its path."
         ) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _check_download(path: Path, headers: Message) -> None:
+    """Raise unless the file has the length and checksum that the server stated, if it did.
+
+    DSpace, which LINDAT runs, and S3 both send a file's MD5 as its ETag.
+    """
+    if headers.get("Content-Length", "").isdigit():
+        missing = int(headers["Content-Length"]) - path.stat().st_size
+        if missing > 0:
+            raise IncompleteRead(b"", missing)
+    if stated := re.fullmatch(r'"?([0-9a-f]{32})"?', headers.get("ETag", "")):
+        with path.open("rb") as file:
+            if file_digest(file, lambda: md5(usedforsecurity=False)).hexdigest() != stated[1]:
+                raise OSError("its checksum is not the one that the server gave")

@@ -9,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 
 from stylodist.audit.findings import skipped_files
-from stylodist.studies.corpora import corpus_of
 from stylodist.corpus.table import escaped
 from stylodist.corpus.text import Corpus, Text
 from stylodist.counting.parsing.conllu import SCHEMA, write_conllu
@@ -17,6 +16,7 @@ from stylodist.counting.parsing.finding import Parser, find_parser
 from stylodist.counting.parsing.parsers import PIECE
 from stylodist.engine.annotating import parse_texts, scan_texts
 from stylodist.engine.session import Session
+from stylodist.studies.corpora import corpus_of
 from stylodist.studies.job import Outcome
 from stylodist.studies.parse.sample import sample_sentence
 from stylodist.studies.parse.settings import ParseSettings
