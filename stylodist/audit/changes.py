@@ -7,12 +7,12 @@ from unicodedata import combining
 
 import numpy as np
 
-from stylodist.audit.findings import NAMED, Detail, Finding, counted
+from stylodist.audit.findings import NAMED, Detail, Finding
 from stylodist.audit.spelling import Rule, Spellings, sides_of
 from stylodist.corpus.text import Text
 from stylodist.counting.cleaning import ANOTHER_EDITION, Cleaning
 from stylodist.counting.streams import Change
-from stylodist.errors import listing
+from stylodist.errors import counted, listing
 
 EXAMPLES = 4  # Pairs of spellings in a message.
 QUOTED = 90  # Characters of a passage in a message.

@@ -57,11 +57,6 @@ def by_effect(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def counted(count: int, noun: str) -> str:
-    """A number with its noun, as in "1 text" and "1,200 texts"."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def skipped_files(skipped: Mapping[str, str]) -> Iterator[Finding]:
     by_reason: dict[str, list[str]] = {}
     for name, reason in skipped.items():

@@ -10,10 +10,9 @@ import numpy as np
 
 from stylodist.audit.boilerplate import LONG, MOST, WINDOW, Recurrence
 from stylodist.corpus.text import Text, read
-from stylodist.counting.cleaning import SHOWN, Cleaning, blanked, words_only
+from stylodist.counting.cleaning import SHOWN, Cleaning, blanked, tokenise_blanked, words_only
 from stylodist.counting.passages import DISTINCTIVE, SHORTEST_WITH_SLACK, SLACK, Passage
 from stylodist.counting.scripts import BLANK
-from stylodist.counting.streams import tokenise_with_spans
 from stylodist.counting.tokenizers import Tokenizer
 
 _OVERRUN = 3  # Words by which a passage may have grown into texts that begin or end alike.
@@ -42,7 +41,7 @@ def passages_of(
     holders = {}
     for number, text in texts.items():
         (content,) = blanked([read(text, tokenizer.name)[0]], tokenizer, cleaning).contents
-        stream, spans = tokenise_with_spans([content], words_only(tokenizer))
+        stream, spans = tokenise_blanked([content], words_only(tokenizer))
         holders[number] = _Holder(content, stream.tokens.take(stream.ids).to_pylist(), spans)
     passages = (_passage(each, [holders[text] for text in each.texts]) for each in found)
     return [passage for passage in passages if passage]

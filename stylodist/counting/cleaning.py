@@ -16,7 +16,7 @@ from stylodist.counting.matter import foreign_matter
 from stylodist.counting.passages import Passage, characters_of, runs_to_drop
 from stylodist.counting.respelling import Fold, Lexicon, with_folds, with_words
 from stylodist.counting.scripts import BLANK
-from stylodist.counting.streams import Change, tokenise_with_spans
+from stylodist.counting.streams import Change, Stream, tokenise_with_spans
 from stylodist.counting.tokenizers import Tokenizer
 
 SHOWN = 300  # Characters of a passage that a finding keeps.
@@ -90,6 +90,18 @@ def clean(contents: Sequence[str], tokenizer: Tokenizer, cleaning: Cleaning) -> 
     return cleaned
 
 
+def tokenise_blanked(contents: Sequence[str], tokenizer: Tokenizer) -> tuple[Stream, np.ndarray]:
+    """The tokens that the texts have without their blanks, and their spans with them."""
+    stream, spans = tokenise_with_spans([text.replace(BLANK, "") for text in contents], tokenizer)
+    for text, content in enumerate(contents):
+        if BLANK in content:
+            points = np.frombuffer(content.encode("utf-32-le", "replace"), np.uint32)
+            kept = np.flatnonzero(points != ord(BLANK))
+            own = spans[stream.offsets[text] : stream.offsets[text + 1]]
+            own[:] = kept[own - [0, 1]] + [0, 1]
+    return stream, spans
+
+
 def words_only(tokenizer: Tokenizer) -> Tokenizer:
     """The tokenizer that cleaning goes by: the same, without punctuation."""
     return Tokenizer(tokenizer.name, unspaced=True, printed=tokenizer.printed)
@@ -111,7 +123,7 @@ def _blank(content: str, spans: Iterable[tuple[int, ...]]) -> str:
 
 
 def _blank_passages(cleaned: Cleaned, tokenizer: Tokenizer, passages: Sequence[Passage]) -> None:
-    stream, spans = tokenise_with_spans(cleaned.contents, tokenizer)
+    stream, spans = tokenise_blanked(cleaned.contents, tokenizer)
     stretches: dict[int, list[tuple[int, int]]] = {}
     for text, passage, first, stop in runs_to_drop(stream, passages):
         own = spans[stream.offsets[text] : stream.offsets[text + 1]]

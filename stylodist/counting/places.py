@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stylodist.corpus.text import Text, read
-from stylodist.counting.cleaning import Cleaning, blanked
+from stylodist.counting.cleaning import Cleaning, blanked, tokenise_blanked
 from stylodist.counting.streams import tokenise_with_spans
 from stylodist.counting.tokenizers import Tokenizer
 
@@ -32,7 +32,8 @@ def word_spans(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The characters at which each word starts and stops, of those that the cleaning leaves."""
     kept = blanked([content], tokenizer, cleaning or {}).contents
-    _, spans = tokenise_with_spans(kept, tokenizer)
+    locating = tokenise_blanked if tokenizer.cleans else tokenise_with_spans
+    _, spans = locating(kept, tokenizer)
     return spans[:, 0].copy(), spans[:, 1].copy()
 
 

@@ -129,7 +129,7 @@ class Lexicon:
                 explained.update(twins)
         respelt = ((word, self.respelt(word, rules)) for word in text) if rules else ()
         words = {word: new for word, new in respelt if new != word}
-        strange = self._of_another_edition(by_edit, rules, text, size)
+        strange = self._of_another_edition(by_edit, explained, text, size)
         pairs = strange or {word: new for word, new in words.items() if new in self.counts}
         examples = sorted(pairs.items(), key=lambda pair: (-text[pair[0]], pair))[:EXAMPLES]
         return OwnSpelling(words, examples or list(words.items())[:EXAMPLES], bool(strange))
@@ -141,7 +141,7 @@ class Lexicon:
     def _of_another_edition(
         self,
         by_edit: Mapping[Edit, Mapping[str, _Twin]],
-        rules: Sequence[Edit],
+        explained: set[str],
         text: Mapping[str, int],
         size: int,
     ) -> dict[str, str]:
@@ -149,11 +149,12 @@ class Lexicon:
         weights = []
         inner_rules = 0
         replaced: dict[str, tuple[float, str]] = {}  # For each missed word: how often, and by what.
-        for twins in (twins for edit, twins in by_edit.items() if edit not in rules):
+        for twins in by_edit.values():
             missed = {
                 twin: (min(text[word], self._expected(twin, size)), word)
                 for word, twin in twins.items()
                 if word not in self.counts
+                and word not in explained
                 and self.counts[twin.usual] >= WELL_KNOWN
                 and 1 <= self._expected(twin, size) <= 4 * text[word]
             }
@@ -163,7 +164,7 @@ class Lexicon:
                 for twin, replacement in missed.items():
                     replaced[twin.usual] = max(replacement, replaced.get(twin.usual, replacement))
         rest = sum(uses for uses, _ in replaced.values())
-        if not rules:  # One kind alone may be grammar.
+        if not explained:  # One kind alone may be grammar.
             rest -= max(weights, default=0)
         if len(weights) < EDITION_RULES or inner_rules < 2 or rest < OWN_EDITION_WEIGHT * size:
             return {}

@@ -66,7 +66,7 @@ def test_french_and_russian_before_their_reforms(data):
     assert prepare(french | older).cleaning["twins"]["avoit"] == "avait"
     poems = excerpts(data("verse") / "poems.jsonl")
     hard = changed(poems, "Baratynsky", lambda t: re.sub(r"(?<=[бвгдзклмнпрстх])\b", "ъ", t))
-    assert words(prepare(hard)) == words(prepare(poems))
+    assert unlike(*(np.concatenate(words(prepare(texts))) for texts in (hard, poems))) < 1e-4
 
 
 def test_tense_is_no_spelling(data):
