@@ -9,7 +9,8 @@ from stylodist.learn.segmentation.changes import BLOCK, Split
 
 MOST_SPLITS = 5  # So at most six hands are told apart.
 LESSER_SPLITS = 5  # The splits after those that are taken, which show one hand's own variety.
-LESSER_RATIO = 2.25  # In nine books of ten by one author, the first split is smaller than this.
+TYPICAL_LESSER = 0.31  # In novels and plays. So few splits are noisy, and are shrunk halfway to it.
+LESSER_RATIO = 2.2  # In nine books of ten by one author, the first split is smaller than this.
 CHANCE_SIZE = 2.2  # Over the root of the blocks: the least that lesser splits are taken to be.
 CONFIDENCE = 0.9
 TYPICAL_LOG_SPREAD = 0.33  # Of the largest split's size, between books. It steadies a few books',
@@ -26,7 +27,8 @@ def limit_from_text(splits: Sequence[Split], words: int) -> float:
 
     def limit_after(taken: int) -> float:
         lesser = sizes[taken : taken + LESSER_SPLITS]
-        return LESSER_RATIO * float(max(least, np.median(lesser) if len(lesser) else 0))
+        typical = np.sqrt(TYPICAL_LESSER * np.median(lesser)) if len(lesser) else TYPICAL_LESSER
+        return LESSER_RATIO * float(max(least, typical))
 
     for taken in range(min(MOST_SPLITS, len(sizes)), 1, -1):
         if sizes[:taken].min() >= limit_after(taken):
