@@ -1,6 +1,6 @@
 """Pairs of texts: a table with one or two text columns, or PAN's layouts of 2014 and 2020."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -15,11 +15,20 @@ from stylodist.corpus.limits import TEXT_BYTES
 from stylodist.errors import StylodistError, listing
 from stylodist.locations import public
 
+Columns = tuple[str, ...]
+
 SEPARATOR = "[SNIPPET]"
 COLUMNS = (
-    *[("text",), ("text1", "text2"), ("text_1", "text_2"), ("text_a", "text_b")],
-    *[("span1", "span2"), ("known", "questioned"), ("known", "unknown")],
+    ("text",),
+    ("text1", "text2"),
+    ("text_1", "text_2"),
+    ("text_a", "text_b"),
+    ("span1", "span2"),
+    ("known", "questioned"),
+    ("known", "unknown"),
 )
+FEWEST = 4  # Labelled pairs of each class: two folds, each halved for its calibration.
+NO_GROUP = "-1"  # As scikit-learn marks a row that is in no fold.
 _LABELS = dict.fromkeys(("1", "1.0", "true", "y", "yes", "same"), True)
 _LABELS |= dict.fromkeys(("0", "0.0", "false", "n", "no", "different"), False)
 
@@ -41,53 +50,67 @@ class Pairs(NamedTuple):
     name: str
 
     def hashes(self) -> dict[str, str]:
+        """One hash of all the pairs, wherever they were read from."""
         digest = sha256()
         for pair in self.pairs:
             digest.update(repr(replace(pair, place="")).encode(errors="replace"))
         return {"(pairs)": digest.hexdigest()}
 
 
-def open_pairs(given: Any, labelled: bool, columns: Sequence[str] | None = None) -> Pairs:
-    """If `labelled`, every pair needs a label, and both labels must occur."""
+def open_pairs(
+    given: Any, labelled: bool, columns: Sequence[str] | None = None, encoding: str | None = None
+) -> Pairs:
+    """The pairs of a table, file or folder. If `labelled`, both classes must be there."""
     choices = [tuple(name.lower() for name in columns)] if columns else COLUMNS
+    pairs = _opened(given, choices, encoding)
+    _check_each(pairs, labelled)
+    if labelled:
+        _check_classes(pairs)
+    return pairs
+
+
+def _opened(given: Any, choices: Sequence[Columns], encoding: str | None) -> Pairs:
     if isinstance(given, pd.DataFrame | Mapping):
         name = "the table"
-        found = Pairs(
-            list(_rows(_sheet(pd.DataFrame(given), name, choices), name, choices)), "table", name
-        )
-    elif given.is_dir() and not (given / "pairs.jsonl").exists():
-        found = Pairs(list(_pan14(given)), "pan14", public(given))
-    elif given.is_dir() or (given.suffix == ".jsonl" and b'"pair"' in read_bytes(given)):
-        found = Pairs(
-            list(_pan20(given / "pairs.jsonl" if given.is_dir() else given)), "pan20", public(given)
-        )
-    else:
-        name, sheet = public(given), _sheet(read_bytes(given), public(given), choices)
-        found = Pairs(list(_rows(_with_meta(sheet, given), name, choices)), "table", name)
-    _check(found, labelled)
-    return found
+        frame = pd.DataFrame(given)
+        sheet, columns = _with_texts(lambda needed: sheets.tidy(frame, name, needed), name, choices)
+        return Pairs(list(_rows(sheet, name, columns)), "table", name)
+    name = public(given)
+    path = given / "pairs.jsonl" if given.is_dir() else given
+    if given.is_dir() and not path.exists():
+        return Pairs(list(_pan14(given, encoding)), "pan14", name)
+    data = read_bytes(path)
+    if given.is_dir() or (path.suffix == ".jsonl" and b'"pair"' in data):
+        return Pairs(list(_pan20(path, data, encoding)), "pan20", name)
+    sheet, columns = _with_texts(
+        lambda needed: sheets.read_sheet(data, name, needed, encoding=encoding), name, choices
+    )
+    return Pairs(list(_rows(_with_meta(sheet, path, encoding), name, columns)), "table", name)
 
 
-def _check(found: Pairs, labelled: bool) -> None:
-    seen = set()
-    for pair in found.pairs:
+def _check_each(opened: Pairs, labelled: bool) -> None:
+    if not opened.pairs:
+        raise StylodistError(f"{opened.name} holds no pairs.")
+    ids = set()
+    for pair in opened.pairs:
         for side, text in (("first", pair.known), ("second", pair.questioned)):
             if not text.strip():
                 raise StylodistError(f"{pair.place}: its {side} text is empty.")
         if labelled and pair.same is None:
             raise StylodistError(f"{pair.place} has no label, which training needs.")
-        if pair.id in seen:
+        if pair.id in ids:
             raise StylodistError(f"{pair.place} repeats the ID of an earlier pair.")
-        seen.add(pair.id)
-    if not found.pairs:
-        raise StylodistError(f"{found.name} holds no pairs.")
-    for same, what in ((True, "same-author"), (False, "different-author")):
-        own = [pair.place for pair in found.pairs if pair.same == same]
-        if labelled and len(own) < 4:
+        ids.add(pair.id)
+
+
+def _check_classes(opened: Pairs) -> None:
+    for same, name in ((True, "same-author"), (False, "different-author")):
+        places = [pair.place for pair in opened.pairs if pair.same == same]
+        if len(places) < FEWEST:
+            which = listing(places) or f"from {opened.pairs[0].place} on, there is a single class"
             raise StylodistError(
-                f"training needs four or more pairs of each class, and {found.name} has {len(own)}"
-                f" {what} pairs among its {len(found.pairs):,}"
-                f" ({listing(own) or f'from {found.pairs[0].place} on, there is a single class'})."
+                f"training needs four or more pairs of each class, and {opened.name} has"
+                f" {len(places)} {name} pairs among its {len(opened.pairs):,} ({which})."
             )
 
 
@@ -100,54 +123,61 @@ def _label(cell: object, place: str) -> bool | None:
     return _LABELS.get(word)
 
 
-def _sheet(
-    source: bytes | pd.DataFrame, name: str, choices: Sequence[tuple[str, ...]]
-) -> pd.DataFrame:
+def _with_texts(
+    read: Callable[[Columns], pd.DataFrame], name: str, choices: Sequence[Columns]
+) -> tuple[pd.DataFrame, Columns]:
+    """The table, by the first choice of text columns that it has; and that choice."""
     for needed in choices:
         with suppress(sheets.MissingColumnsError):
-            if isinstance(source, bytes):
-                return sheets.read_sheet(source, name, needed)
-            return sheets.tidy(source, name, needed)
+            return read(needed), needed
     raise StylodistError(
         f"{name} needs a header with one of each: {' or '.join(map(' and '.join, choices[:2]))}."
         " Name other columns with --columns."
     )
 
 
-def _with_meta(sheet: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """NAME.meta.csv beside NAME.csv adds columns, by ID."""
+def _with_meta(sheet: pd.DataFrame, path: Path, encoding: str | None) -> pd.DataFrame:
+    """The table with the columns that NAME.meta.csv beside NAME.csv adds, by ID."""
     beside = path.with_name(f"{path.name.removesuffix('.gz').rpartition('.')[0]}.meta.csv")
     if "id" not in sheet or not beside.is_file():
         return sheet
-    meta = sheets.read_sheet(read_bytes(beside), public(beside), ["id"]).drop_duplicates("id")
-    extra = meta.set_index("id").drop(columns=sheet.columns, errors="ignore")
-    return sheet.join(extra, on="id").fillna("")
+    meta = sheets.read_sheet(read_bytes(beside), public(beside), ["id"], encoding=encoding)
+    added = meta.drop_duplicates("id").set_index("id").drop(columns=sheet.columns, errors="ignore")
+    return sheet.join(added, on="id").fillna("")
 
 
-def _rows(sheet: pd.DataFrame, name: str, choices: Sequence[tuple[str, ...]]) -> Iterator[Pair]:
-    columns = next(needed for needed in choices if set(needed) <= set(sheet))
+def _rows(sheet: pd.DataFrame, name: str, columns: Columns) -> Iterator[Pair]:
     for number, row in zip(sheet.index, sheet.to_dict("records"), strict=True):
-        pair_id, spans = row.get("id") or str(number), [row[column] for column in columns]
-        place = f"row {number} of {name}" + f" (ID {pair_id})" * bool(row.get("id"))
-        if len(spans) == 1 and len(spans := spans[0].split(SEPARATOR)) != 2:
-            count = len(spans) - 1
+        place = f"row {number} of {name}"
+        if row.get("id"):
+            place += f" (ID {row['id']})"
+        texts = [row[column] for column in columns]
+        if len(texts) == 1:
+            texts = texts[0].split(SEPARATOR)
+        if len(texts) != 2:
             raise StylodistError(
-                f"{place} has {count or 'no'} {SEPARATOR} separators, and needs one."
+                f"{place} has {len(texts) - 1 or 'no'} {SEPARATOR} separators, and needs one."
             )
         first, second = (row.get(f"author{n}") or row.get(f"work{n}", "") for n in (1, 2))
-        same, group = _label(row.get("label", row.get("same")), place), row.get("group", "")
+        group = row.get("group", "")
         yield Pair(
-            pair_id, spans[0], spans[1], same, place, (first, second), group * (group != "-1")
+            id=row.get("id") or str(number),
+            known=texts[0],
+            questioned=texts[1],
+            same=_label(row.get("label", row.get("same")), place),
+            place=place,
+            authors=(first, second),
+            group="" if group == NO_GROUP else group,
         )
 
 
-def _text(path: Path) -> str:
-    return decode(read_bytes(path, TEXT_BYTES), public(path))[0]
+def _pan14(folder: Path, encoding: str | None) -> Iterator[Pair]:
+    def text_of(path: Path) -> str:
+        return decode(read_bytes(path, TEXT_BYTES), public(path), encoding)[0]
 
-
-def _pan14(folder: Path) -> Iterator[Pair]:
-    truth, labels = folder / "truth.txt", {}
-    for number, line in enumerate(_text(truth).splitlines() if truth.is_file() else (), 1):
+    truth = folder / "truth.txt"
+    labels = {}
+    for number, line in enumerate(text_of(truth).splitlines() if truth.is_file() else (), 1):
         if cells := line.split():
             labels[cells[0]] = _label(" ".join(cells[1:]), f"line {number} of {public(truth)}")
     problems = sorted({path.parent for path in folder.glob("*/*known*.txt")}, key=str)
@@ -157,30 +187,32 @@ def _pan14(folder: Path) -> Iterator[Pair]:
             " For one case, use --known, --questioned and --reference."
         )
     for problem in problems:
-        known = "\n\n".join(map(_text, sorted(problem.glob("known*.txt"), key=str)))
-        questioned = _text(problem / "unknown.txt")
+        known = "\n\n".join(map(text_of, sorted(problem.glob("known*.txt"), key=str)))
+        questioned = text_of(problem / "unknown.txt")
         yield Pair(problem.name, known, questioned, labels.get(problem.name), public(problem))
 
 
-def _pan20(path: Path) -> Iterator[Pair]:
-    names = (path.name.replace("pairs", "truth"), f"{path.stem}-truth.jsonl")
-    truths = [path.with_name(name) for name in names if name != path.name]
-    known = {str(row.get("id")): row for p in truths if p.is_file() for _, row in _objects(p)}
-    for place, row in _objects(path):
-        texts, about = row.get("pair"), row | known.get(str(row.get("id")), {})
+def _pan20(path: Path, data: bytes, encoding: str | None) -> Iterator[Pair]:
+    truth = {}
+    for name in (path.name.replace("pairs", "truth"), f"{path.stem}-truth.jsonl"):
+        if name != path.name and (beside := path.with_name(name)).is_file():
+            rows = _objects(beside, read_bytes(beside), encoding)
+            truth |= {str(row.get("id")): row for _, row in rows}
+    for place, row in _objects(path, data, encoding):
+        texts = row.get("pair")
         if "id" not in row or not isinstance(texts, list) or list(map(type, texts)) != [str, str]:
             raise StylodistError(f"{place} needs an id, and a pair of two texts.")
-        authors = about.get("authors")
-        first, second = (
-            map(str, authors) if isinstance(authors, list) and len(authors) == 2 else ("", "")
-        )
+        about = row | truth.get(str(row["id"]), {})
+        names = about.get("authors")
+        if not isinstance(names, list) or len(names) != 2:
+            names = ["", ""]
         same = _label(about.get("same"), place)
-        yield Pair(str(row["id"]), texts[0], texts[1], same, place, (first, second))
+        yield Pair(str(row["id"]), texts[0], texts[1], same, place, (str(names[0]), str(names[1])))
 
 
-def _objects(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        rows = sheets.json_lines(sheets.sheet_text(read_bytes(path), public(path)))
-    except sheets.UNREADABLE as error:
-        raise StylodistError(f"cannot read {public(path)}: {error}") from None
-    return ((f"line {n} of {public(path)}", row) for n, row in enumerate(rows, 1) if row)
+def _objects(path: Path, data: bytes, encoding: str | None) -> list[tuple[str, dict[str, Any]]]:
+    """The objects of a JSON Lines file, each with its name in messages."""
+    name = public(path)
+    with sheets.reading_table(name):
+        rows = sheets.json_lines(sheets.sheet_text(data, name, encoding=encoding))
+    return [(f"line {number} of {name}", row) for number, row in enumerate(rows, 1) if row]

@@ -8,9 +8,9 @@ from scipy.spatial.distance import cosine
 from sklearn import metrics
 
 from stylodist.learn.pairs import impostors, lambdag
-from stylodist.learn.pairs.calibration import calibrate
-from stylodist.learn.pairs.documents import Against
-from stylodist.learn.pairs.measures import cllr, macro_f1, pan_measures
+from stylodist.learn.pairs.documents import Comparison
+from stylodist.learn.pairs.measures import auc, cllr, macro_f1, pan_measures
+from stylodist.learn.pairs.ratios import Ratios
 from tests.conftest import needs
 
 
@@ -27,10 +27,11 @@ def test_pan_2020s_figures(data, system, published):
         return {row["id"]: row[field] for row in map(json.loads, lines)}
 
     truth, answers = read("truth", "same"), read(f"{system}-large.answers", "value")
-    found = pan_measures(
-        np.array([*truth.values()]), np.array([answers.get(i, 0.5) for i in truth])
+    same = np.array([*truth.values()])
+    given = np.array([answers.get(name, 0.5) for name in truth])
+    assert [auc(same, given), *pan_measures(same, given).values()] == pytest.approx(
+        published, abs=5e-4
     )
-    assert list(found.values()) == pytest.approx(published, abs=5e-4)
 
 
 def test_cllr_and_macro_f1():
@@ -76,8 +77,8 @@ def test_impostors_round_by_round(monkeypatch):
     monkeypatch.setattr(impostors, "ROUNDS", 8)
     roots, pool = np.random.default_rng(1).random((14, 30)), np.arange(2, 14)
     allowed = (pool != 5)[None]
-    against = Against(np.array([[0, 1]]), [pool, pool], [allowed, allowed])
-    (found,) = impostors.impostors(roots, pool, against, np.random.default_rng(0))
+    comparison = Comparison(np.array([[0, 1]]), [pool, pool], [allowed, allowed])
+    (found,) = impostors.impostors(roots, comparison, np.random.default_rng(0))
     random, x = np.random.default_rng(0), roots**2 / (roots[pool] ** 2).std(axis=0)
     masks, present, scores = random.random((30, 8)) < 0.5, random.random((100, 8)) < 0.3, []
     for mask, taking_part in zip(masks.T, present.T, strict=True):
@@ -87,21 +88,21 @@ def test_impostors_round_by_round(monkeypatch):
                 for n in (one, *pool[pool != 5][taking_part[:11]])
             ]
             scores.append(1 / (1 + sorted(apart).index(apart[0])))
-    assert found == pytest.approx(np.mean(scores))
+    assert found == pytest.approx(np.reshape(scores, (-1, 2)).mean(axis=0))
 
 
 def test_calibration_finds_the_true_ratio():
     """Between unit normals that lie 2 apart, ln LR = 2x, whatever the classes' sizes."""
     random = np.random.default_rng(0)
     same = random.random(20_000) < 0.2
-    fitted = calibrate(random.normal(np.where(same, 1, -1)), same)
+    fitted = Ratios.fit(random.normal(np.where(same, 1, -1)), same)
     assert fitted.log_ratio(np.array([-1.0, 0, 1])) == pytest.approx([-2, 0, 2], abs=0.1)
 
 
 def test_few_pairs_bound_the_ratio_and_noise_gives_none():
     same = np.arange(20) < 8
-    extreme = calibrate(same + np.linspace(0, 0.1, 20), same).log_ratio(np.array([-1e3, 1e3]))
+    extreme = Ratios.fit(same + np.linspace(0, 0.1, 20), same).log_ratio(np.array([-1e3, 1e3]))
     assert np.exp(extreme) == pytest.approx([1 / 9, 13], rel=1e-3)
     random, same = np.random.default_rng(0), np.arange(100) < 50
-    ratios = [calibrate(random.normal(size=100), same).log_ratio(np.ones(1)) for _ in range(50)]
+    ratios = [Ratios.fit(random.normal(size=100), same).log_ratio(np.ones(1)) for _ in range(50)]
     assert np.median(np.abs(ratios)) == 0 and np.max(np.abs(ratios)) < np.log(2)

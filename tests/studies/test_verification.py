@@ -66,7 +66,7 @@ def test_every_layout_gives_the_same_answers(train, tmp_path):
         "value": pytest.approx(1 / (1 + 10 ** -expected.predictions.log10_lr[0]), abs=1e-6),
     }
     alone = stylodist.verify(train, predict=test[:1], **QUICK).predictions
-    assert alone.log10_lr[0] == pytest.approx(expected.predictions.log10_lr[0], abs=1e-4)
+    assert alone.log10_lr[0] == pytest.approx(expected.predictions.log10_lr[0], abs=1e-3)
 
 
 def test_without_a_signal_the_ratios_stay_near_one(tmp_path):

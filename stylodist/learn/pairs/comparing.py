@@ -1,102 +1,121 @@
 """What each method makes of some pairs, against a pool of other texts. No label is used."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stylodist.learn.pairs import lambdag
-from stylodist.learn.pairs.documents import Against, Documents, masked_grams
-from stylodist.learn.pairs.impostors import impostors
-from stylodist.learn.pairs.similarities import (
-    by_rarity,
-    cosines,
-    overlaps,
-    roots_of,
-    scaled_roots,
-    standing,
-    without_registers,
+from stylodist.counting.notation import Family
+from stylodist.learn.pairs import lambdag, similarities
+from stylodist.learn.pairs.documents import (
+    Comparison,
+    Documents,
+    compression_distance,
+    masked_grams,
 )
+from stylodist.learn.pairs.impostors import impostors
 
-WIDTHS = (800, 5000, 2000, 1000, 300)  # Features in each view: the fourth is the masked one.
-
-
-class Compared(NamedTuple):
-    """A row for each pair."""
-
-    similarities: np.ndarray  # A column for each view, and then for views made from them.
-    others: np.ndarray  # What else the similarity model is given.
-    impostors: np.ndarray
-    lambdag: np.ndarray
-    style: np.ndarray  # Pairs × two texts × rates.
-    proposed: np.ndarray  # Differences of word classes, and the embeddings' cosine, if asked for.
+# How many features a view keeps. Beyond these, texts of a few thousand words give only noise.
+SHORT_GRAMS = 800
+WORDS = 2000
+LONG_GRAMS = 5000
+MASKED_GRAMS = 1000
+TAGS = 300
 
 
-def compare(documents: Documents, against: Against, seed: int) -> Compared:
-    texts = np.unique(np.concatenate([against.pairs.ravel(), *against.pools]))
-    pool, (first, second) = np.unique(np.concatenate(against.pools)), against.pairs.T
-    pools = [np.searchsorted(texts, each) for each in against.pools]
-    own = Against(np.searchsorted(texts, against.pairs), pools, against.allowed)
-    tokens, owners = documents.sequence(texts)
-    views = [view.take(texts) for view in documents.views]
-    views.insert(3, masked_grams(documents.masked(tokens, pool), owners, len(texts)))
-    known = np.searchsorted(texts, pool)
-    roots = [roots_of(view, known, width) for view, width in zip(views, WIDTHS, strict=False)]
-    scaled = [scaled_roots(x, known) for x in roots]
-    similar = [
-        *(standing(x, own) for x in scaled),
-        *(standing(x, own) for x in without_registers(np.hstack(scaled), known)),
-        *(standing(by_rarity(view, known), own) for view in views[1:3]),
+class Measured(NamedTuple):
+    """A row for each pair. What has a side is that side's standing among its stand-ins."""
+
+    standings: np.ndarray  # Pairs × sides × views, with those made from them.
+    beyond_register: np.ndarray  # The mean standing where register is damped.
+    impostors: np.ndarray  # Pairs × sides.
+    lambdag: np.ndarray  # Pairs × sides.
+    likeness: np.ndarray  # Plain similarities of the two texts, and the shorter one's length.
+    style: np.ndarray  # Pairs × sides × rates.
+    extras: np.ndarray  # Differences of word classes, and the embeddings' cosine, if asked for.
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Measured"], order: np.ndarray) -> "Measured":
+        """The parts' rows, in that order."""
+        return cls(*(np.concatenate(arrays)[order] for arrays in zip(*parts, strict=True)))
+
+
+def measure(documents: Documents, comparison: Comparison, masked_view: bool, seed: int) -> Measured:
+    """All that the methods need to know of the pairs. The impostors compete in the first view."""
+    pairs = comparison.pairs
+    pool = comparison.pool
+    masked = documents.masked(pool)
+    counted = [(counts, width_of(family)) for family, counts in documents.views.items()]
+    if masked_view:
+        counted.append((masked_grams(masked), MASKED_GRAMS))
+    views = [similarities.view_of(counts, pool, width) for counts, width in counted]
+    all_views = np.hstack([view.scaled for view in views])
+    trimmed, damped, whitened = similarities.without_registers(all_views, pool)
+    vectors = [
+        damped,
+        trimmed,
+        whitened,
+        *(view.scaled for view in views),
+        *(similarities.by_rarity(counts, pool) for counts, width in counted if width >= WORDS),
     ]
-
-    style = documents.style(texts, pool)[own.pairs]
-    sizes = np.log(np.diff(documents.offsets)[against.pairs] + 1)
-    proposed = [np.empty((len(first), 0))]
-    if documents.classes is not None:
-        proposed.append(abs(documents.classes[first] - documents.classes[second]))
-    if documents.embeddings is not None:
-        proposed.append((documents.embeddings[first] * documents.embeddings[second]).sum(axis=1))
-    others = [
-        *(cosines(x, own.pairs) for x in scaled),
-        *(overlaps(x, own.pairs) for x in roots),
+    style = documents.style(pool)[pairs]
+    both = [(documents.items[known], documents.items[questioned]) for known, questioned in pairs]
+    likeness = [
+        *(similarities.cosines(view.scaled, pairs) for view in views),
+        *(similarities.min_max(view.roots, pairs) for view in views),
         abs(np.sqrt(style[:, 0]) - np.sqrt(style[:, 1])),
-        sizes.min(axis=1),
-        [documents.compression(*pair) for pair in against.pairs],
+        [np.log1p(min(len(first.tokens), len(second.tokens))) for first, second in both],
+        [compression_distance(first.opening, second.opening) for first, second in both],
     ]
+    extras = [np.array([abs(first.word_classes - second.word_classes) for first, second in both])]
+    if len(documents.items[0].embedding):
+        extras.append(np.array([first.embedding @ second.embedding for first, second in both]))
     grammar = [
-        [terms.sum() / np.sqrt(max(len(terms), 1)) for terms in both]
-        for both in grammar_evidence(documents, against, seed)
+        [terms.sum() / np.sqrt(max(len(terms), 1)) for terms in sides]
+        for sides in grammar_evidence(documents, masked, comparison, seed)
     ]
-    return Compared(
-        np.column_stack(similar),
-        np.column_stack(others),
-        impostors(roots[1], known, own, np.random.default_rng(seed)),
-        np.array(grammar),
-        style,
-        np.column_stack(proposed),
+    standings = [similarities.normalised_cosines(each, comparison) for each in vectors]
+    return Measured(
+        standings=np.dstack(standings),
+        beyond_register=standings[0].mean(axis=1),
+        impostors=impostors(views[0].roots, comparison, np.random.default_rng(seed)),
+        lambdag=np.array(grammar),
+        likeness=np.column_stack(likeness),
+        style=style,
+        extras=np.column_stack(extras),
     )
 
 
-def grammar_evidence(documents: Documents, against: Against, seed: int) -> list[list[np.ndarray]]:
-    """For each pair, LambdaG's term for each token: of the second text, and then of the first."""
-    pool = np.unique(np.concatenate(against.pools))
-    texts = np.union1d(against.pairs, pool)
-    tokens, owners = documents.sequence(texts)
-    starts = documents.sentences(tokens, owners)
-    sizes = np.diff(starts, append=len(tokens))
-    sentences = lambdag.Sentences.of(documents.masked(tokens, pool), sizes)
-    firsts = np.searchsorted(owners[starts], np.arange(len(texts) + 1))
-    spans = {t: np.arange(*firsts[n : n + 2]) for n, t in enumerate(texts.tolist())}
-    drawable = [np.concatenate([spans[t] for t in each.tolist()]) for each in against.pools]
-    counts = [[len(spans[t]) for t in each.tolist()] for each in against.pools]
+def width_of(family: Family) -> int:
+    """How many of the family's features its view keeps."""
+    if family.spelt:
+        return SHORT_GRAMS if family.longest <= 2 else LONG_GRAMS
+    if family.needs in ("tags", "trees") and family.unit != "lemmas":
+        return TAGS
+    return WORDS if family.longest == 1 else LONG_GRAMS
+
+
+def grammar_evidence(
+    documents: Documents, masked: Sequence[np.ndarray], comparison: Comparison, seed: int
+) -> Iterator[list[np.ndarray]]:
+    """For each pair and side, LambdaG's term for each token of the other side."""
+    sizes = np.concatenate([item.sentence_sizes for item in documents.items])
+    sentences = lambdag.Sentences.of(np.concatenate(masked), sizes)
+    counts = np.array([len(item.sentence_sizes) for item in documents.items])
+    sentences_of = np.split(np.arange(len(sizes)), np.cumsum(counts)[:-1])
+    drawable = [np.concatenate([sentences_of[text] for text in pool]) for pool in comparison.pools]
 
     def terms(number: int, side: int) -> np.ndarray:
-        one, other = against.pairs[number, [side, 1 - side]].tolist()
-        choices = drawable[side][np.repeat(against.allowed[side][number], counts[side])]
-        random = np.random.default_rng([seed, *documents.seeds[[one, other]]])
-        known, questioned = spans[one][: len(choices)], spans[other]
-        found = sentences.evidence(known, questioned, lambdag.draw(choices, len(known), random))
-        ends = np.cumsum(sizes[questioned] + 1) - 1
-        found[ends - 1] += found[ends]  # A sentence's end counts with its last token.
-        return np.delete(found, ends)
+        text, probe = comparison.pairs[number, [side, 1 - side]]
+        allowed = np.repeat(comparison.allowed[side][number], counts[comparison.pools[side]])
+        choices = drawable[side][allowed]
+        seeds = [seed, documents.items[text].seed, documents.items[probe].seed]
+        training = sentences_of[text][: len(choices)]
+        draws = lambdag.draw(choices, len(training), np.random.default_rng(seeds))
+        evidence = sentences.evidence(training, sentences_of[probe], draws)
+        ends = np.cumsum(documents.items[probe].sentence_sizes + 1) - 1
+        evidence[ends - 1] += evidence[ends]  # A sentence's end counts with its last token.
+        return np.delete(evidence, ends)
 
-    return [[terms(number, 0), terms(number, 1)] for number in range(len(against.pairs))]
+    for number in range(len(comparison.pairs)):
+        yield [terms(number, 0), terms(number, 1)]

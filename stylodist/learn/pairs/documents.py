@@ -1,101 +1,133 @@
 """The texts of a verification, as every method sees them."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from stylodist.block import Counts
-from stylodist.learn.features import top_columns
+from stylodist.counting.fragments import stack_rows
+from stylodist.counting.notation import SKELETON_WORDS, Family
+from stylodist.learn.features import FeatureRule
 
-KEPT = 200  # The most widespread tokens, which stay when content words are masked.
-STYLE = (
-    *("word length", "sentence length", "type–token ratio", "punctuation"),
-    *("capitals", "digits", "function words"),
+RATES = (
+    "word length",
+    "sentence length",
+    "type–token ratio",
+    "punctuation",
+    "capitals",
+    "digits",
+    "quotation marks",
+    "questions and exclamations",
 )
-PACKED = 4000  # Bytes of each text that are compressed.
+STYLE = (*RATES[:6], "function words")  # Those of the stylometric baseline.
+FUNCTION_WORDS = 100  # The most widespread tokens stand for them, in any language.
+OPENING_BYTES = 4000  # Of each text, for compression. Two fit well within zlib's window.
+MASKED = SKELETON_WORDS  # The number that stands for every token but the most widespread.
 
 
-class Against(NamedTuple):
-    """Pairs and a pool, as places among the texts in play."""
-
-    pairs: np.ndarray
-    pools: Sequence[np.ndarray]  # Texts like the first of a pair, and texts like the second.
-    allowed: Sequence[np.ndarray]  # For each pool, pairs × its texts: those that may stand in.
+class Document(NamedTuple):
+    tokens: np.ndarray  # Words and marks, by their place in the vocabulary.
+    sentence_sizes: np.ndarray
+    words: int
+    rates: np.ndarray  # Of `RATES`.
+    opening: bytes
+    seed: int  # From the content, so that no random draw depends on the other pairs.
+    word_classes: np.ndarray  # Their shares. It is empty without a parser.
+    embedding: np.ndarray  # It is empty unless embeddings were asked for.
 
 
 class Documents(NamedTuple):
-    views: Sequence[Counts]  # Character 1–2-grams, 4-grams, tokens; and tags, if there are any.
-    tokens: np.ndarray  # Words and marks, end to end, by their place in the third view.
-    offsets: np.ndarray
-    letters: np.ndarray  # Of each distinct token.
-    stops: np.ndarray  # Whether each distinct token ends a sentence.
-    surface: np.ndarray  # Texts × characters, capitals and digits.
-    starts: Sequence[bytes]  # The start of each text.
-    seeds: np.ndarray  # From each text's content, so that no draw depends on the other pairs.
-    classes: np.ndarray | None  # Shares of the word classes.
-    embeddings: np.ndarray | None
+    items: Sequence[Document]
+    views: Mapping[Family, Counts]
+    token_counts: Counts
+    is_word: np.ndarray  # For each token of the vocabulary.
 
-    def sequence(self, texts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Some texts' tokens, and for each its text's place among them."""
-        parts = [self.tokens[self.offsets[text] : self.offsets[text + 1]] for text in texts]
-        return np.concatenate(parts), np.repeat(np.arange(len(texts)), list(map(len, parts)))
+    def take(self, rows: np.ndarray) -> "Documents":
+        """These documents alone."""
+        views = {family: counts.take(rows) for family, counts in self.views.items()}
+        items = [self.items[row] for row in rows]
+        return Documents(items, views, self.token_counts.take(rows), self.is_word)
 
-    def widespread(self, pool: np.ndarray, count: int = KEPT) -> np.ndarray:
-        """The tokens in most of the pool's texts; among equals, the commoner."""
-        held = self.views[2].matrix[pool]
-        totals = held.sum(axis=0)
-        return top_columns((held > 0).sum(axis=0) + totals / (totals.max() + 1), count)
+    def widespread(self, pool: np.ndarray, most: int) -> np.ndarray:
+        """The tokens that most of the pool's texts hold."""
+        return FeatureRule(most, least_rows=1).fit(self.token_counts.take(pool)).columns
 
-    def masked(self, tokens: np.ndarray, pool: np.ndarray) -> np.ndarray:
-        """Numbered from 0 to KEPT, which stands for every other token."""
-        kept, places = self.widespread(pool), np.full(len(self.letters), KEPT)
-        places[kept] = np.arange(len(kept))
-        return np.asarray(places[tokens])
+    def masked(self, pool: np.ndarray) -> list[np.ndarray]:
+        """Each text's tokens with the content words masked (Stamatatos 2017), from 0 to MASKED."""
+        kept = self.widespread(pool, MASKED)
+        numbers = np.full(len(self.is_word), MASKED, np.int32)
+        numbers[kept] = np.arange(len(kept))
+        return [numbers[item.tokens] for item in self.items]
 
-    def sentences(self, tokens: np.ndarray, owners: np.ndarray) -> np.ndarray:
-        """Where each starts. Marks stay with the sentence before them."""
-        words = np.flatnonzero(self.letters[tokens] > 0)
-        stopped = np.cumsum(self.stops[tokens])[words]
-        fresh = (np.diff(stopped) > 0) & (np.diff(owners[words]) == 0)
-        return np.union1d(words[1:][fresh], np.flatnonzero(np.diff(owners, prepend=-1)))
+    def without_views(self) -> "Documents":
+        """Only the tokens and the rates, which are a small part."""
+        return self._replace(views={})
 
-    def style(self, texts: np.ndarray, pool: np.ndarray) -> np.ndarray:
-        """Texts × `STYLE`. The function words are the pool's hundred most widespread."""
-        held, is_word = self.views[2].matrix[texts], self.letters > 0
-        common = np.zeros(len(is_word))
-        common[self.widespread(pool, 100)] = 1
-        tokens, owners = self.sequence(texts)
-        sentences = np.bincount(owners[self.sentences(tokens, owners)], minlength=len(texts))
-        words, (size, capitals, digits) = (
-            np.maximum(held @ is_word.astype(int), 1),
-            self.surface[texts].T,
-        )
-        return np.column_stack(
-            [
-                held @ self.letters / words,
-                words / np.maximum(sentences, 1),
-                (held > 0) @ is_word.astype(int) / words,
-                held @ (~is_word).astype(int) / size,
-                capitals / size,
-                digits / size,
-                held @ (common * is_word) / words,
-            ]
-        )
+    def style(self, pool: np.ndarray) -> np.ndarray:
+        """Texts × `STYLE`."""
+        names = [*RATES, "function words"]
+        return self.rates(pool)[:, [names.index(name) for name in STYLE]]
 
-    def compression(self, one: int, other: int) -> float:
-        """The normalised compression distance."""
-        a, b = self.starts[one], self.starts[other]
-        sizes = [len(zlib.compress(data, 6)) for data in (a, b, a + b)]
-        return (sizes[2] - min(sizes[:2])) / max(sizes[:2])
+    def rates(self, pool: np.ndarray) -> np.ndarray:
+        """Texts × `RATES`, and then the share of the words that the pool's commonest make."""
+        is_function_word = np.zeros(len(self.is_word))
+        widespread = self.widespread(pool, FUNCTION_WORDS)
+        is_function_word[widespread] = self.is_word[widespread]
+        words = np.array([max(item.words, 1) for item in self.items])
+        shares = self.token_counts.matrix @ is_function_word / words
+        return np.column_stack([[item.rates for item in self.items], shares])
 
 
-def masked_grams(masked: np.ndarray, owners: np.ndarray, count: int) -> Counts:
-    """Single tokens and pairs, from texts whose content words are masked."""
-    within, size = np.diff(owners) == 0, KEPT + 1
-    columns = np.r_[masked, ((masked[:-1] + 1) * size + masked[1:])[within]]
-    entries: Any = np.ones(len(columns), np.int32), (np.r_[owners, owners[1:][within]], columns)
-    matrix = sparse.csr_array(entries, (count, size * (size + 1)))
-    return Counts(matrix, np.maximum(matrix.sum(axis=1), 1))
+class Comparison(NamedTuple):
+    """Some pairs, and the other texts that they are set against, as places among documents.
+
+    Side 0 is the known text of a pair, and side 1 the questioned one.
+    """
+
+    pairs: np.ndarray  # Pairs × sides.
+    pools: Sequence[np.ndarray]  # For each side, texts that can stand in for it.
+    allowed: Sequence[np.ndarray]  # For each side, pairs × its pool: those that may.
+
+    @property
+    def pool(self) -> np.ndarray:
+        """The texts of both pools."""
+        return np.unique(np.concatenate(self.pools))
+
+
+def joined(parts: Sequence[Documents]) -> Documents:
+    """The parts' documents, one after another."""
+    views = {
+        family: stack_rows([part.views[family] for part in parts]) for family in parts[0].views
+    }
+    items = [item for part in parts for item in part.items]
+    token_counts = stack_rows([part.token_counts for part in parts])
+    return Documents(items, views, token_counts, parts[0].is_word)
+
+
+def sentence_sizes(is_word: np.ndarray, ends_sentence: np.ndarray) -> np.ndarray:
+    """The tokens in each sentence of a text. Marks stay with the sentence before them."""
+    words = np.flatnonzero(is_word)
+    ends_before = (np.cumsum(ends_sentence) - ends_sentence)[words]
+    starts = words[1:][np.diff(ends_before) > 0]
+    return np.diff(starts, prepend=0, append=len(is_word))
+
+
+def masked_grams(masked: Sequence[np.ndarray]) -> Counts:
+    """The counts of single tokens and of pairs, in texts whose content words are masked."""
+    symbols = MASKED + 1
+    grams = [np.append(text, (text[:-1] + 1) * symbols + text[1:]) for text in masked]
+    totals = np.array([len(own) for own in grams])
+    rows = np.repeat(np.arange(len(masked), dtype=np.int32), totals)
+    entries: Any = np.ones(len(rows), np.int32), (rows, np.concatenate(grams))
+    matrix = sparse.csr_array(entries, (len(masked), symbols * (symbols + 1)))
+    return Counts(matrix, np.maximum(totals, 1))
+
+
+def compression_distance(first: bytes, second: bytes) -> float:
+    """The normalised compression distance (Cilibrasi and Vitányi 2005)."""
+    alone = len(zlib.compress(first)), len(zlib.compress(second))
+    together = len(zlib.compress(first + second))
+    return (together - min(alone)) / max(alone)

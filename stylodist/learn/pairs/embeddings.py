@@ -9,12 +9,13 @@ import numpy as np
 
 from stylodist.errors import StylodistError
 
+OPENING = 4000  # Characters. A model reads only a text's first few hundred words.
 _ALONE = Lock()  # Neither its loading nor its tokeniser is safe from a worker's other threads.
 
 
 def embed(texts: Sequence[str], model: str) -> np.ndarray:
-    """Of unit length. A model reads only a text's first few hundred words."""
-    starts = [text[:4000] for text in texts]
+    """Each text's embedding, of unit length."""
+    starts = [text[:OPENING] for text in texts]
     with _ALONE:
         vectors = _load(model).encode(starts, normalize_embeddings=True, show_progress_bar=False)
     return np.asarray(vectors)

@@ -10,8 +10,16 @@ import numpy as np
 
 from stylodist.jit import inline, kernel
 
-ORDER, DISCOUNT, REFERENCES = 10, 0.75, 30
-START, END = 0, 1
+# The paper's settings: the n-grams' order, Kneser–Ney's discount, and how many reference models.
+ORDER = 10
+DISCOUNT = 0.75
+REFERENCES = 30
+# The known text's own model is one noisy draw, so ten others add only a tenth to that noise. Long
+# texts, where the noise is slight and the models are slow, get as few as that.
+FEWEST_REFERENCES = 10
+REFERENCE_SENTENCES = 1500  # In all of the reference models together.
+START = 0  # The symbols that pad a sentence. Tokens are numbered after them.
+END = 1
 PARENT, SYMBOL, SLOT, WEIGHT, FOLLOWING, FOLLOWERS = range(6)
 """A node's columns. As a context, it has the weight and the number of its followers. Below the
 highest order, a weight is the number of different tokens that came before."""
@@ -24,7 +32,7 @@ class Sentences(NamedTuple):
     @classmethod
     def of(cls, tokens: np.ndarray, sizes: np.ndarray) -> "Sentences":
         """From the token ids of sentences, end to end, and the sentences' sizes."""
-        symbols = np.insert(tokens.astype(np.uint32) + 2, np.cumsum(sizes), END)
+        symbols = np.insert(tokens.astype(np.uint32) + END + 1, np.cumsum(sizes), END)
         return cls(symbols, np.append(0, np.cumsum(sizes + 1)))
 
     def evidence(self, known: np.ndarray, questioned: np.ndarray, draws: np.ndarray) -> np.ndarray:
@@ -33,16 +41,20 @@ class Sentences(NamedTuple):
         The arguments number sentences, and `draws` has a row of them for each reference model.
         """
         models = np.vstack([draws, known])
-        asked, held = (self.edges[s + 1] - self.edges[s] for s in (questioned, models))
-        most = ORDER * int(asked.sum() + held.sum(axis=1).max() + 1) + 1
-        nodes, slots = np.empty((most, 6), np.uint32), np.zeros(1 << most.bit_length(), np.uint32)
-        _evidence(*self, questioned, models, nodes, slots, total := np.zeros(asked.sum()))
+        questioned_size = (self.edges[questioned + 1] - self.edges[questioned]).sum()
+        model_sizes = (self.edges[models + 1] - self.edges[models]).sum(axis=1)
+        most_nodes = ORDER * int(questioned_size + model_sizes.max() + 1) + 1
+        nodes = np.empty((most_nodes, FOLLOWERS + 1), np.uint32)
+        slots = np.zeros(1 << most_nodes.bit_length(), np.uint32)
+        total = np.zeros(questioned_size)
+        _evidence(self.symbols, self.edges, questioned, models, nodes, slots, total)
         return total
 
 
 def draw(pool: np.ndarray, size: int, random: np.random.Generator) -> np.ndarray:
     """For each reference model, `size` different sentences of the pool."""
-    return _draw(pool.copy(), random.random((REFERENCES, size)))
+    count = min(max(REFERENCE_SENTENCES // max(size, 1), FEWEST_REFERENCES), REFERENCES)
+    return _draw(pool.copy(), random.random((count, size)))
 
 
 @kernel
@@ -66,21 +78,24 @@ def _evidence(
     slots: np.ndarray,
     total: np.ndarray,
 ) -> None:
-    """The last model is the known text's. Node 0 is the empty n-gram."""
-    asked, size = _padded(symbols, edges, questioned), 1
+    """Add each token's evidence to `total`. The last model is the known text's."""
+    asked = _padded(symbols, edges, questioned)
+    size = 1  # Node 0 is the empty n-gram.
     paths = np.zeros((len(asked), ORDER + 1), np.uint32)  # The n-grams that end at each place.
     for place in range(ORDER - 1, len(asked)):
         if asked[place] != START or asked[place + 1] != START:
             for order in range(ORDER):
                 node = _child(nodes, slots, size, paths[place, order], asked[place - order])
-                paths[place, order + 1], size = node, max(size, node + 1)
+                paths[place, order + 1] = node
+                size = max(size, node + 1)
     for number in range(len(models)):
         for node in range(size):
             nodes[node, WEIGHT] = nodes[node, FOLLOWING] = nodes[node, FOLLOWERS] = 0
         grown = _count(nodes, slots, size, _padded(symbols, edges, models[number]))
         for node in range(size, grown):
             slots[nodes[node, SLOT]] = 0
-        share, token = 1.0 if number == len(models) - 1 else -1 / (len(models) - 1), 0
+        share = 1.0 if number == len(models) - 1 else -1 / (len(models) - 1)
+        token = 0
         for place in range(len(asked)):
             if asked[place] != START:
                 total[token] += share * np.log(_chance(nodes, paths[place - 1], paths[place]))
@@ -89,9 +104,11 @@ def _evidence(
 
 @inline
 def _chance(nodes: np.ndarray, contexts: np.ndarray, grams: np.ndarray) -> float:
+    """The probability of a token by interpolated Kneser–Ney, from the lowest order up."""
     chance = 1 / (nodes[0, FOLLOWERS] + 1)
     for order in range(ORDER):
-        following, followers = nodes[contexts[order], FOLLOWING], nodes[contexts[order], FOLLOWERS]
+        following = nodes[contexts[order], FOLLOWING]
+        followers = nodes[contexts[order], FOLLOWERS]
         if not following:
             break
         kept = max(nodes[grams[order + 1], WEIGHT] - DISCOUNT, 0)
@@ -105,7 +122,8 @@ def _padded(symbols: np.ndarray, edges: np.ndarray, sentences: np.ndarray) -> np
     size = 0
     for sentence in sentences:
         size += ORDER + edges[sentence + 1] - edges[sentence]
-    padded, size = np.zeros(size, np.uint32), 0
+    padded = np.zeros(size, np.uint32)
+    size = 0
     for sentence in sentences:
         size += ORDER
         for place in range(edges[sentence], edges[sentence + 1]):
@@ -116,30 +134,35 @@ def _padded(symbols: np.ndarray, edges: np.ndarray, sentences: np.ndarray) -> np
 
 @inline
 def _child(nodes: np.ndarray, slots: np.ndarray, size: int, parent: int, symbol: int) -> int:
-    """Found by open addressing, or else made as node `size`."""
+    """The node of a longer n-gram: found by open addressing, or else made as node `size`."""
     last = np.uint32(len(slots) - 1)
-    slot = np.uint32((parent * 0x9E3779B1 + symbol * 0x85EBCA6B) >> 9) & last
+    mixed = np.int64(parent) * 0x9E3779B1 + np.int64(symbol) * 0x85EBCA6B  # Large odd numbers.
+    slot = np.uint32((mixed >> 9) & last)
     while slots[slot]:
         node = slots[slot]
         if nodes[node, PARENT] == parent and nodes[node, SYMBOL] == symbol:
             return node
         slot = np.uint32(slot + 1) & last
     slots[slot] = size
-    nodes[size, PARENT], nodes[size, SYMBOL], nodes[size, SLOT] = parent, symbol, slot
+    nodes[size, PARENT] = parent
+    nodes[size, SYMBOL] = symbol
+    nodes[size, SLOT] = slot
     nodes[size, WEIGHT] = nodes[size, FOLLOWING] = nodes[size, FOLLOWERS] = 0
     return size
 
 
 @kernel
 def _count(nodes: np.ndarray, slots: np.ndarray, asked: int, text: np.ndarray) -> int:
-    """As far as a context is among the first `asked` nodes, and one order more for its weights.
+    """The number of nodes, after the text's n-grams have been counted into them.
 
-    Returns the number of nodes.
+    It goes as far as a context is among the first `asked` nodes, and one order more.
     """
-    size, opening = asked, np.zeros(ORDER + 1, np.uint32)
+    size = asked
+    opening = np.zeros(ORDER + 1, np.uint32)
     for order in range(1, ORDER):
         opening[order] = _child(nodes, slots, size, opening[order - 1], START)
-    before, path = opening.copy(), opening.copy()
+    before = opening.copy()
+    path = opening.copy()
     for place in range(len(text)):
         if text[place] == START:
             continue
@@ -150,9 +173,11 @@ def _count(nodes: np.ndarray, slots: np.ndarray, asked: int, text: np.ndarray) -
         while top < ORDER and (top < 2 or before[top - 1] < asked):
             node = _child(nodes, slots, size, path[top], text[place - top])
             top += 1
-            path[top], size = node, max(size, node + 1)
+            path[top] = node
+            size = max(size, node + 1)
         for order in range(top, 0, -1):
-            gram, context = path[order], before[order - 1]
+            gram = path[order]
+            context = before[order - 1]
             nodes[gram, WEIGHT] += 1
             nodes[context, FOLLOWING] += 1
             if nodes[gram, WEIGHT] > 1:

@@ -1,77 +1,98 @@
 """How alike two texts are, beside how alike each is to a pool of others."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from stylodist.block import Counts, inverse_frequencies
-from stylodist.learn.features import top_columns
-from stylodist.learn.pairs.documents import Against
-from stylodist.learn.problem import products
+from stylodist.block import Counts
+from stylodist.learn.arrays import dense, inner_products
+from stylodist.learn.features import FeatureRule
+from stylodist.learn.pairs.documents import Comparison
 
-COMPONENTS, REGISTERS = 30, 2
-
-
-def roots_of(view: Counts, pool: np.ndarray, width: int) -> np.ndarray:
-    """√frequency of the features that are commonest in the pool."""
-    shares = view.frequencies()
-    columns = top_columns(shares[pool].sqrt().sum(axis=0), width)
-    return np.asarray(shares[:, columns].sqrt().astype(np.float32).toarray())
+COMPONENTS = 30  # The pool's principal components that stand clear of its noise.
+TEXTS_PER_COMPONENT = 3  # A smaller pool gives fewer.
+REGISTERS = 2  # The first components are the likes of dialogue against narrative.
+SPREAD_FLOOR = 0.003  # Under the sd of cosines, which is near 0 in a pool of a few texts.
+TINY = 1e-12
 
 
-def scaled_roots(roots: np.ndarray, pool: np.ndarray) -> np.ndarray:
-    return _unit((roots - roots[pool].mean(axis=0)) / np.sqrt(roots[pool].std(axis=0) + 1e-6))
+class View(NamedTuple):
+    """Texts × the features of one family that are commonest in the pool."""
+
+    roots: np.ndarray  # √frequency.
+    scaled: np.ndarray  # Centred, divided by √sd, and of unit length.
 
 
-def without_registers(x: np.ndarray, pool: np.ndarray) -> list[np.ndarray]:
+def view_of(counts: Counts, pool: np.ndarray, most: int) -> View:
+    """The texts' features, chosen and scaled by the pool alone."""
+    rule = FeatureRule(most, rank_by="count", least_rows=1, weighting="root-rate", spread_power=0.5)
+    scaler = rule.fit(counts.take(pool))
+    unscaled = scaler._replace(factors=np.ones(len(scaler.columns)))
+    roots = dense(unscaled.transform(counts))
+    scaled = roots * scaler.factors.astype(np.float32) - scaler.centre.astype(np.float32)
+    # Equal counts are in the vocabulary's order, which texts outside the pool have shaped. Random
+    # draws of columns must not depend on those.
+    order = np.argsort(-roots[pool].sum(axis=0, dtype=np.float64), kind="stable")
+    return View(roots.take(order, axis=1), _unit_length(scaled))
+
+
+def by_rarity(counts: Counts, pool: np.ndarray) -> Any:
+    """TF-IDF of every feature, so that sharing what the pool lacks counts most."""
+    scaler = FeatureRule(least_rows=0, weighting="tfidf").fit(counts.take(pool))
+    # Without the usual 1 that is added to the IDF, what every text holds counts for nothing.
+    return scaler._replace(rarity=scaler.rarity - 1 + TINY).transform(counts)
+
+
+def without_registers(vectors: np.ndarray, pool: np.ndarray) -> list[np.ndarray]:
     """Three views by the pool's principal components: without the first; damped; and whitened.
 
-    The first components are the likes of dialogue against narrative, which vary within any author.
+    The first components vary within any author, and so hide who wrote a text.
     """
-    known = x[pool]
-    variances, vectors = np.linalg.eigh(known @ known.T)
-    count = max(min(COMPONENTS, len(pool) // 3), 1)
-    variances = np.maximum(variances[: -count - 1 : -1], 1e-6)
-    axes = (known.T @ vectors[:, : -count - 1 : -1] / np.sqrt(variances)).T
-    along, first = x @ axes.T, min(REGISTERS, count - 1)
+    known = vectors[pool]
+    count = max(min(COMPONENTS, len(pool) // TEXTS_PER_COMPONENT), 1)
+    eigenvalues, eigenvectors = np.linalg.eigh(known @ known.T)
+    variances = np.maximum(eigenvalues[::-1][:count], 1e-6)
+    axes = (known.T @ eigenvectors[:, ::-1][:, :count] / np.sqrt(variances)).T
+    coordinates = vectors @ axes.T
+    registers = min(REGISTERS, count - 1)
     return [
-        _unit(x - along[:, :first] @ axes[:first]),
-        _unit(x - along * (1 - variances[-1] / variances) @ axes),
-        _unit(along / np.sqrt(variances)),
+        _unit_length(vectors - coordinates[:, :registers] @ axes[:registers]),
+        _unit_length(vectors - coordinates * (1 - variances[-1] / variances) @ axes),
+        _unit_length(coordinates / np.sqrt(variances)),
     ]
 
 
-def by_rarity(view: Counts, pool: np.ndarray) -> Any:
-    """TF-IDF over every feature, so that sharing what the pool lacks counts most."""
-    x = view.matrix.astype(np.float32)
-    weights = inverse_frequencies(np.bincount(x[pool].indices, minlength=x.shape[1]), len(pool)) - 1
-    x.data = ((1 + np.log(x.data)) * weights[x.indices]).astype(np.float32)
-    x.data /= np.repeat(np.sqrt(x.power(2).sum(axis=1)) + 1e-12, np.diff(x.indptr))
-    return x
+def cosines(vectors: Any, pairs: np.ndarray) -> np.ndarray:
+    """Each pair's cosine, for rows of unit length."""
+    return np.asarray((vectors[pairs[:, 0]] * vectors[pairs[:, 1]]).sum(axis=1))
 
 
-def cosines(x: Any, pairs: np.ndarray) -> np.ndarray:
-    """Of rows of unit length."""
-    return np.asarray((x[pairs[:, 0]] * x[pairs[:, 1]]).sum(axis=1))
+def min_max(roots: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Each pair's Σ min / Σ max, or Ružička similarity (Kestemont and others 2016)."""
+    first = roots[pairs[:, 0]]
+    second = roots[pairs[:, 1]]
+    shared = np.minimum(first, second).sum(axis=1)
+    return np.asarray(shared / (np.maximum(first, second).sum(axis=1) + TINY))
 
 
-def overlaps(roots: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    """Σ min / Σ max."""
-    both = roots[pairs]
-    return np.asarray(both.min(axis=1).sum(axis=1) / (both.max(axis=1).sum(axis=1) + 1e-12))
+def normalised_cosines(vectors: Any, comparison: Comparison) -> np.ndarray:
+    """Pairs × sides: the pair's cosine, as a z-score among those of that side's stand-ins.
 
-
-def standing(x: Any, against: Against) -> np.ndarray:
-    """A pair's cosine, as a z-score among each text's cosines with the pool."""
-    own, scores = cosines(x, against.pairs), np.zeros(len(against.pairs))
-    for side in (0, 1):
-        allowed: Any = {"axis": 1, "where": against.allowed[side]}
-        texts, pool = x[against.pairs[:, 1 - side]], x[against.pools[side]]
-        usual = products(texts, pool) if sparse.issparse(x) else texts @ pool.T
-        scores += (own - usual.mean(**allowed)) / (usual.std(**allowed) + 0.003) / 2
+    This is the cohort normalisation of speaker verification (Auckenthaler and others 2000).
+    """
+    own = cosines(vectors, comparison.pairs)
+    scores = np.empty(comparison.pairs.shape)
+    for side, (pool, allowed) in enumerate(zip(comparison.pools, comparison.allowed, strict=True)):
+        probes = vectors[comparison.pairs[:, 1 - side]]
+        if sparse.issparse(vectors):
+            cohort = inner_products(probes, vectors[pool])
+        else:
+            cohort = probes @ vectors[pool].T
+        spread = cohort.std(axis=1, where=allowed) + SPREAD_FLOOR
+        scores[:, side] = (own - cohort.mean(axis=1, where=allowed)) / spread
     return scores
 
 
-def _unit(x: np.ndarray) -> np.ndarray:
-    return np.asarray(x / (np.linalg.norm(x, axis=1)[:, None] + 1e-12))
+def _unit_length(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + TINY))
