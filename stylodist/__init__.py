@@ -32,7 +32,9 @@ if TYPE_CHECKING:
     )
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
+    from stylodist.api.transformer import StyleFeatures
     from stylodist.engine.session import Session
+    from stylodist.measures.cuda.checkup import check_gpu
     from stylodist.measures.custom import define_measure
 
 __version__ = "0.2.0"
@@ -45,9 +47,11 @@ __all__ = [
     "Matrix",
     "Result",
     "Session",
+    "StyleFeatures",
     "StylodistError",
     "attribute",
     "cache",
+    "check_gpu",
     "classify",
     "contrast",
     "define_measure",
@@ -68,7 +72,9 @@ _HOMES = {
     "Matrix": "api.matrix",
     "Result": "api.result",
     "Session": "engine.session",
+    "StyleFeatures": "api.transformer",
     "cache": "api.caching",
+    "check_gpu": "measures.cuda.checkup",
     "define_measure": "measures.custom",
 }
 

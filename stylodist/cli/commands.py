@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 def run_command(arguments: Sequence[str], cores: int) -> None:
     command, kind, values = parse(arguments)
+    if command == "check-gpu":
+        stylodist.check_gpu(say=lambda line: print(line, flush=True))
+        return
     if kind is None:
         print(stylodist.cache(**values))
         return

@@ -75,6 +75,8 @@ class _Parser(argparse.ArgumentParser):
         """The values of the arguments, all of which must be known."""
         namespace, unknown = self.parse_known_args(arguments)
         if options := [word.partition("=")[0] for word in unknown if word.startswith("--")]:
+            if not self.options:
+                self.error(f"unknown option '{options[0]}'")
             raise StylodistError(unknown_name("option", options[0], self.options))
         if unknown:
             self.error(f"unexpected '{unknown[0]}' (lists take commas, not spaces)")
@@ -87,6 +89,7 @@ def parse(arguments: Sequence[str]) -> Command:
         "demo": "sweep the State of the Union addresses",
         "run": RUN,
         "cache": "show or clear the cache of finished work",
+        "check-gpu": "check an NVIDIA card against the CPU, and print its speeds",
     }
     if not arguments or arguments[0].startswith("-"):
         _overview(purposes).parse_args(arguments[:1] or ["--help"])  # It exits.
@@ -100,6 +103,7 @@ def parse(arguments: Sequence[str]) -> Command:
     if name == "cache":
         parser.add_argument("--clear", action="store_true", help="delete its entries")
         parser.options.append("--clear")
+    if name in ("cache", "check-gpu"):
         return Command(name, None, parser.read(rest))
     kind = KINDS["sweep" if name == "demo" else name]
     parser.add_settings(kind, without=["corpus"] if name == "demo" else [])

@@ -26,7 +26,9 @@ def write_csv(table: pd.DataFrame, path: Path) -> dict[str, str]:
     safe = table.assign(
         **{str(name): escaped(cells) for name, cells in table.items() if cells.dtype == "str"}
     )
-    headings = list(escaped(pd.Series(map(str, table.columns), dtype="str")))
+    headings = [str(name) for name in table.columns]
+    if not all(name[:1].isalnum() for name in headings):
+        headings = list(escaped(pd.Series(headings, dtype="str")))
     text = safe.to_csv(index=False, header=headings, lineterminator="\n")
     path.write_bytes(text.encode(encoding_for(text)))
     return {str(name): str(dtype) for name, dtype in table.dtypes.items()}

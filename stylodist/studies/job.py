@@ -115,7 +115,8 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu", "gpu"] = Field(
         "auto",
         exclude=True,
-        description="what computes the distances; auto takes a GPU that proves right and faster",
+        description="what computes the distances; auto takes a GPU only if a short trial finds it"
+        " right and faster",
     )
     dry_run: bool = Field(
         False, exclude=True, description="read the texts, say what the job will take, and stop"

@@ -98,3 +98,14 @@ def test_ctrl_c_while_libraries_load(corpus, module):
     )
     assert ended.returncode == 130
     assert ended.stderr.startswith("stylodist: interrupted") and "Traceback" not in ended.stderr
+
+
+def test_check_gpu_without_a_card_says_why(capsys, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    assert main(["check-gpu"]) == 2
+    assert "cupy" in capsys.readouterr().err.lower()
+
+
+@pytest.mark.parametrize("name", stylodist.__all__)
+def test_every_public_name_exists(name):
+    assert getattr(stylodist, name).__name__ == name
