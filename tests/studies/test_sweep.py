@@ -110,7 +110,9 @@ def test_the_greek_corpus(greek):
 def test_on_greek_labbe_ties_and_cosine_is_worse(greek):
     (chosen,) = greek.recommendation.itertuples()
     assert (chosen.measure, chosen.length) == ("jensen-shannon", 1250)
-    pairs = greek.differences.set_index(["length", "measure", "other"]).loc[1250, chosen.measure]
+    pairs = greek.differences.query("length == 1250 and measure == 'jensen-shannon'").set_index(
+        "other"
+    )
     assert pairs.low["labbe"] < 0 < pairs.high["labbe"]
     assert pairs.low["cosine"] > 0
     assert "labbe" in greek.report.headline

@@ -97,6 +97,9 @@ def _points(row: Any) -> str:
 
 
 def _verdict(row: Any) -> str:
+    """How a measure stands to the recommended one, or else to the one that beats it."""
+    if row.high < 0:
+        return "worse"
     if row.beaten_by:
         return f"worse than {row.beaten_by}"
     if row.low > 0:
@@ -125,12 +128,13 @@ def _measure_sections(chosen: Any, measures: pd.DataFrame, tables: Tables) -> It
         (row.measure, advice.mfw_of(row), _rate(row, "held_out"), _points(row), _verdict(row))
         for row in measures.itertuples()
     ]
-    header = ("Measure", "Best at", "Held out", f"Points from {chosen.measure}", "Verdict")
+    header = ("Measure", "Best at", "Held out", "Difference", "Verdict")
     yield Section(
         f"The measures at {chosen.length:,} words",
-        "Each measure has its own MFW, chosen on the other works. Judge a difference by its own"
-        " interval, not by whether two measures' intervals overlap. A measure ties if none is shown"
-        " to beat it. That does not mean equal: the interval says how large the gap could be.",
+        "Each measure has its own MFW, chosen on the other works. Its difference from the first is"
+        " in percentage points. Judge that by its own interval, not by whether two measures'"
+        " intervals overlap. A measure ties if none is shown to beat it. That does not mean equal:"
+        " the interval says how large the gap could be.",
         Table(header, rows, marked=0),
     )
     differences = tables["differences"]
