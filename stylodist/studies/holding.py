@@ -39,7 +39,7 @@ def column_named(texts: Sequence["Text"], name: str, option: str = "--hold-out")
             return column
     raise StylodistError(
         f"{option}: {unknown_name('column', name, columns)}"
-        " Further columns come from the corpus's table, or from --metadata."
+        " Further columns come from metadata.csv, a table of texts, or --pattern."
     )
 
 

@@ -57,7 +57,7 @@ def run(session: Session, settings: SweepSettings, inputs: Inputs) -> Outcome:
     ids = [text.id for text in texts]
     _check_labels(inputs.corpus, settings.hold_out)
     measures = [by_convention(settings, measure) for measure in settings.measures]
-    gpu = choose_gpu(session, settings.device, measures)
+    gpu = choose_gpu(session, settings.device, measures, searching=True)
     prepared = session.prepare(inputs.corpus, inputs.counting)
     layout = Layout.of(texts, prepared.groups, prepared.sizes)
     hold_out_findings: list[Finding] = []
