@@ -1,7 +1,7 @@
 """Datasets whose counts stay with the workers, and the one loop over folds."""
 
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from stylodist.block import Counts
 from stylodist.counting.fragments import Fragments, stack_rows
 from stylodist.counting.notation import UNITS, Family
 from stylodist.counting.vocabulary import Selection
+from stylodist.engine.features import Counted
 from stylodist.engine.graph import Node, task
 from stylodist.engine.preparing import Prepared
 from stylodist.engine.session import Session
@@ -30,6 +31,7 @@ class LazyDataset:
     counts: Mapping[Family, Node]
     tokens: Mapping[Family, pa.Array]  # The names of each family's columns.
     labels: Dataset  # Without counts.
+    parts: Mapping[Family, Counted] = field(default_factory=dict)  # What the counts come from.
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -38,6 +40,13 @@ class LazyDataset:
     def labelled(self, target: np.ndarray, classes: Sequence[str]) -> "LazyDataset":
         """The same counts with another target. No classes make it a regression."""
         return replace(self, labels=replace(self.labels, target=target, classes=tuple(classes)))
+
+    def beside(self, other: "LazyDataset") -> "LazyDataset":
+        """The same rows, with the other's families too."""
+        labels = replace(self.labels, names={**self.labels.names, **other.labels.names})
+        counts = {**self.counts, **other.counts}
+        tokens = {**self.tokens, **other.tokens}
+        return LazyDataset(counts, tokens, labels, {**self.parts, **other.parts})
 
     def followed_by(self, other: "LazyDataset") -> "LazyDataset":
         """These rows and then the other's, whose class is unknown and whose groups are new."""
@@ -73,7 +82,9 @@ def dataset_of(
     """
     counts = {}
     tokens = {}
+    parts = {}
     for family, (part, _) in zip(families, prepared.counted(families, selection), strict=True):
+        parts[family] = part
         tokens[family] = part.tokens[:widest]
         batches = part.batches(fragments, slice(None), len(tokens[family]))
         counts[family] = task(stack_rows, batches)
@@ -81,7 +92,7 @@ def dataset_of(
     classes = sorted({text.author for text in prepared.corpus.texts})
     names = {f: tokens[f].to_pylist() for f in families if UNITS[f.unit].closed}
     target = pd.Index(classes).get_indexer(rows["author"])
-    return LazyDataset(counts, tokens, Dataset({}, rows, target, tuple(classes), names))
+    return LazyDataset(counts, tokens, Dataset({}, rows, target, tuple(classes), names), parts)
 
 
 class Trial(NamedTuple):
@@ -162,8 +173,8 @@ def _rows_of(prepared: Prepared, fragments: Fragments) -> pd.DataFrame:
         {
             "text": [text.id for text in texts],
             "author": [text.author for text in texts],
-            "work": getattr(audit, "works", audit.groups),
-            "copy_group": getattr(audit, "copy_groups", audit.groups),
+            "work": audit.works,
+            "copy_group": audit.copy_groups,
             "group": audit.groups,
         }
     )

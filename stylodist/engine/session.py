@@ -15,6 +15,7 @@ from stylodist.engine.store import Store
 from stylodist.errors import CancelledError
 
 if TYPE_CHECKING:
+    from stylodist.counting.cleaning import Cleaning
     from stylodist.counting.scheme import Counting
     from stylodist.engine.preparing import Prepared
 
@@ -128,13 +129,18 @@ class Session:
         return results
 
     def prepare(
-        self, corpus: Corpus, counting: "Counting", like: "Prepared | None" = None
+        self,
+        corpus: Corpus,
+        counting: "Counting",
+        like: "Prepared | None" = None,
+        cleaning: "Cleaning | None" = None,
     ) -> "Prepared":
         """The corpus, read, audited and ready to count.
 
         Disputed and test texts are prepared `like` the known ones: they are counted against the
-        known texts' vocabulary, and change nothing about it.
+        known texts' vocabulary, and change nothing about it. A saved model gives the `cleaning`
+        that its own known texts had.
         """
         from stylodist.engine.preparing import prepare  # Its stages take a Session.
 
-        return prepare(self, corpus, counting, like)
+        return prepare(self, corpus, counting, like, cleaning)

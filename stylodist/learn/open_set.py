@@ -24,12 +24,14 @@ from stylodist.learn.subjects import Remoteness
 
 # These constants were chosen on the data that docs/performance.md names.
 OUTSIDER_PRIOR = 0.25
-LEAST_NAMED = 0.8  # The probability that a name needs.
-MOST_ADMITTED = 0.15  # Of simulated outsiders, who may reach the probability that a name needs.
+LEAST_NAMED = 0.7  # The probability that a name needs.
+MOST_ADMITTED = 0.2  # Of simulated outsiders, who may reach the probability that a name needs.
 LEAST_NONE = 0.8  # The probability of an outsider that "none" needs, in a yet harder simulation.
 SUBJECT_SDS = 0.5  # A text this many sd more remote than the known works is on another subject,
 KIND_SDS = 1.65  # and of another kind: one known passage in twenty is.
-OUTSIDER_SPREAD = 0.35  # See `_invented_outsiders`.
+OUTSIDER_SPREAD = 0.3  # See `_invented_outsiders`.
+OUTSIDER_SCATTER = 0.75
+REMOTE_OUTSIDER_ODDS = 2  # A text unlike all known ones is this much likelier to be an outsider's.
 ENOUGH_AUTHORS = 5  # From here on, the authors who play the outsider are sample enough.
 INVENTED_ROWS = 600
 MOST_CELLS = 500_000  # Passages × authors for a calibrator, whose two numbers need no more.
@@ -207,6 +209,8 @@ class OpenSet:
         ratios[:, : self.candidates] = (1 - self.outsider_prior) / candidates / fitted_author
         ratios[:, self.candidates : -1] = unseen / np.maximum(reference, 1) / fitted_author
         ratios[:, -1:] = unseen / OUTSIDER_PRIOR
+        if self.difficulty == Difficulty.OTHER_KIND:
+            ratios[:, self.candidates :] *= REMOTE_OUTSIDER_ODDS
         with np.errstate(divide="ignore"):
             return np.asarray(np.log(ratios))
 
@@ -316,17 +320,19 @@ def _hardened(simulation: Simulation, difficulty: Difficulty) -> np.ndarray:
 def _invented_outsiders(known: Passages, authors: np.ndarray) -> Passages:
     """Outsiders for a corpus with too few authors to spare one.
 
-    An outsider's passage varies as a candidate's does, but around a point of its own. That point
-    lies towards each candidate by a normal amount, with an sd of OUTSIDER_SPREAD times the lead
-    that candidates have on their own works.
+    An outsider's passages vary OUTSIDER_SCATTER times as much as a candidate's, around a point of
+    their own. That point lies towards each candidate by a normal amount, with an sd of
+    OUTSIDER_SPREAD times the lead that the median candidate has on their own works.
     """
     scores = np.nan_to_num(known.scores)
     author_means = sum_rows(scores, authors) / np.maximum(np.bincount(authors), 1)[:, None]
-    lead = max(known.weights @ scores[np.arange(len(scores)), authors], 0)
+    lead = max(np.median(author_means.diagonal()[np.unique(authors)]), 0)
+    count = len(np.unique(authors))
+    lead *= count / (count - 1)  # Over the rivals, and not over the mean that includes the author.
     sources = np.resize(np.arange(len(scores)), max(INVENTED_ROWS, len(scores)))
     random = np.random.default_rng(0)
     points = random.normal(0, OUTSIDER_SPREAD * lead, (len(sources), scores.shape[1]))
-    invented = (known.scores - author_means[authors])[sources] + points
+    invented = OUTSIDER_SCATTER * (known.scores - author_means[authors])[sources] + points
     weights = known.weights[sources] / np.bincount(sources)[sources]
     return Passages(_centred(invented), known.rows[sources], weights)
 

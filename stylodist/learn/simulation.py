@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stylodist.learn.arrays import sum_rows
 from stylodist.learn.splits import Split, apart, assign_folds, groups_per_label
 from stylodist.learn.subjects import Remoteness, without_nearest_subjects
 
 FEWEST_FOR_OUTSIDERS = 3  # When one author plays the outsider, two must be left to choose from.
+PRIOR_ROWS = 30  # With this many rows, an author's own noise counts as much as the usual one.
 
 
 class Design(NamedTuple):
@@ -33,6 +35,8 @@ class Simulation(NamedTuple):
     other_author: np.ndarray  # With all of its author's works left out.
     subject_remoteness: np.ndarray
     kind_remoteness: np.ndarray
+    noise: np.ndarray
+    """What each author's scores were divided by, and a disputed text's must be."""
 
     @classmethod
     def of(
@@ -54,7 +58,9 @@ class Simulation(NamedTuple):
         other_work, other_subject, other_author = tables
         is_untried = np.isnan(other_subject).all(axis=1)
         other_subject[is_untried] = other_work[is_untried]
-        return cls(authors, groups, other_work, other_subject, other_author, *remoteness)
+        noise = _relative_noise(other_work, authors)
+        evened = (table / noise for table in (other_work, other_subject, other_author))
+        return cls(authors, groups, *evened, *remoteness, noise)  # type: ignore[call-arg]
 
 
 def by_work(
@@ -120,6 +126,26 @@ def design_of(
         harder = (without_nearest_subjects(s, authors, groups, affinities) for s in other_work)
         other_subject = [split for split in harder if _trains_its_authors(split, authors)]
     return Design(other_work, other_subject, by_author(authors, groups, folds))
+
+
+def _relative_noise(scores: np.ndarray, authors: np.ndarray) -> np.ndarray:
+    """How much each author's score varies within other authors' works, beside the mean author's.
+
+    An author known from little text has noisier scores, which would otherwise pass for stronger
+    evidence. Dividing by this is the Z-norm of speaker verification (Auckenthaler et al. 2000).
+    """
+    is_used = ~np.isnan(scores) & (authors[:, None] != np.arange(scores.shape[1]))
+    used = np.where(is_used, scores, 0).astype(np.float64)
+    rows = sum_rows(is_used.astype(np.float64), authors)
+    squares = (used**2).sum(axis=0) - (sum_rows(used, authors) ** 2 / np.maximum(rows, 1)).sum(
+        axis=0
+    )
+    freedom = np.maximum(rows - 1, 0).sum(axis=0)
+    usual = squares.sum() / max(freedom.sum(), 1)
+    if usual < 1e-24:
+        return np.ones(scores.shape[1], np.float32)
+    variances = (squares + PRIOR_ROWS * usual) / (freedom + PRIOR_ROWS)
+    return np.sqrt(variances / usual).astype(np.float32)
 
 
 def _trains_its_authors(split: Split, authors: np.ndarray) -> bool:

@@ -16,6 +16,8 @@ from stylodist.learn.splits import Split
 COMMON = 150  # The top features, which are mostly function words.
 NEIGHBOURS = 5  # A row's kind is compared with this many of the nearest known rows.
 NEAREST_SHARE = 0.25  # Of an author's other works, which a test of another subject leaves out.
+LOW_COVERAGE = 0.1  # The quantile of the known rows that a foreign text is held against.
+PRIOR_WORKS = 50  # With this many works, a feature's own variance counts as much as the mean one.
 BLOCK_ROWS = 2048
 
 
@@ -34,6 +36,7 @@ class Background(NamedTuple):
     deviations: np.ndarray
     z_scores: np.ndarray  # Known rows × common features.
     groups: np.ndarray  # Of the known rows.
+    coverage: float  # The share of a known row that is common features, where that is low.
 
     @classmethod
     def fit(cls, counts: Counts, groups: np.ndarray) -> "Background":
@@ -41,9 +44,21 @@ class Background(NamedTuple):
         profiles = with_entries(by_work, np.log1p(by_work.data, dtype=np.float32))
         roots = _common_roots(counts)
         means = roots.mean(axis=0)
-        deviations = roots.std(axis=0)
-        deviations += 0.1 * deviations.mean() + 1e-9  # So that no nearly constant one dominates.
-        return cls(_unit_rows(profiles), means, deviations, (roots - means) / deviations, groups)
+        # A few works make some features look constant, which any new text would then offend.
+        works = len(np.unique(groups))
+        variances = roots.var(axis=0)
+        variances = (works * variances + PRIOR_WORKS * variances.mean()) / (works + PRIOR_WORKS)
+        deviations = np.sqrt(variances + _sampling_variances(counts).mean())
+        z_scores = (roots - means) / deviations
+        coverage = np.quantile(_coverage(counts), LOW_COVERAGE)
+        return cls(_unit_rows(profiles), means, deviations, z_scores, groups, float(coverage))
+
+    def is_foreign(self, counts: Counts) -> bool:
+        """Whether the rows have under half of the common features that known rows have.
+
+        A text in another language would otherwise go to the author with the rarest words.
+        """
+        return bool(_coverage(counts).mean() < self.coverage / 2)
 
     def affinities(self) -> np.ndarray:
         """Groups × groups: how alike their subjects are."""
@@ -84,8 +99,8 @@ class Background(NamedTuple):
             distances[groups[:, None] == self.groups] = np.nan
         nearest = np.sort(distances, axis=1)[:, :NEIGHBOURS]
         mean_nearest = np.nansum(nearest, axis=1) / np.maximum(np.isfinite(nearest).sum(axis=1), 1)
-        # The root of a count varies by about a quarter, so a short text is far from everything.
-        noise = (1 / self.deviations**2).sum() / (4 * np.maximum(counts.totals, 1))
+        # Otherwise a short text would be far from everything.
+        noise = (1 / self.deviations**2).sum() * _sampling_variances(counts)
         return np.asarray((mean_nearest - noise) / len(self.means))
 
 
@@ -113,6 +128,15 @@ def without_nearest_subjects(
 def _common_roots(counts: Counts) -> np.ndarray:
     common = dense(counts.matrix[:, :COMMON]).astype(np.float64)
     return np.asarray(np.sqrt(common / np.maximum(counts.totals, 1)[:, None]))
+
+
+def _sampling_variances(counts: Counts) -> np.ndarray:
+    """For each row, that of a root frequency: the root of a Poisson count varies by about ¼."""
+    return np.asarray(1 / (4 * np.maximum(counts.totals, 1)))
+
+
+def _coverage(counts: Counts) -> np.ndarray:
+    return np.asarray(counts.matrix[:, :COMMON].sum(axis=1) / np.maximum(counts.totals, 1))
 
 
 def _unit_rows(matrix: Any) -> Any:

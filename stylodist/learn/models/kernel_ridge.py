@@ -31,6 +31,8 @@ RIDGE = 0.03  # On a kernel with a diagonal of 1. It matters only where rows nea
 NOISE_RETURNED = 0.8  # See `_ridge`.
 MOST_EIGEN_ROWS = 1500  # With more rows the smallest eigenvalue is too small to repay finding it.
 INTERCEPT = 10.0  # Added to the kernel, so that the fit has an all but unpenalised constant.
+LENGTH_POWER = 0.75  # See `_class_scales`.
+LEAD_ROWS = 400  # Enough for the mean of a class that has more than its share of the rows.
 BLOCK_CELLS = 2**24  # Rows × features that are dense at one time.
 
 
@@ -121,26 +123,48 @@ class Solution:
 
     def without(self, rows: np.ndarray) -> "DualRidge":
         """The model that would have been fitted without these rows."""
-        duals = self.duals.copy()
-        if len(rows):
-            block = self.inverse[np.ix_(rows, rows)]
-            duals -= self.inverse[rows].T @ linalg.cho_solve(linalg.cho_factor(block), duals[rows])
-            duals[rows] = 0
+        is_kept = np.ones(len(self.duals), bool)
+        is_kept[rows] = False
+        # Without them, the inverse is inverse − inverse[:, rows] · block⁻¹ · inverse[rows].
+        block = linalg.cho_factor(self.inverse[np.ix_(rows, rows)], check_finite=False)
+        duals = self.duals - self.inverse[rows].T @ linalg.cho_solve(block, self.duals[rows])
+        duals[rows] = 0
         constants = INTERCEPT * duals.sum(axis=0)
         if self.mean_target is not None:
             return DualRidge(self.views, duals, self.mean_target + constants, np.arange(0))
-        is_kept = np.ones(len(duals), bool)
-        is_kept[rows] = False
         members = self.goals[is_kept]
-        classes = np.flatnonzero(members.any(axis=0))
+        sizes = members.sum(axis=0)
+        classes = np.flatnonzero(sizes)
         # kernel · duals on the training rows, as the normal equations give it.
         projections = members - self.ridge * duals[is_kept] - constants
         lengths = np.sqrt(np.maximum((duals[is_kept] * projections).sum(axis=0), 1e-24))
-        scales = np.zeros(len(lengths))
-        scales[classes] = _class_scales(lengths[classes], members.sum(axis=0)[classes])
-        offsets = np.full(len(lengths), np.nan)
-        offsets[classes] = -(projections.mean(axis=0) * scales)[classes]
+        scales = np.zeros(len(sizes))
+        scales[classes] = _class_scales(lengths[classes], sizes[classes])
+        # The mean row lies near a class that has most of the rows, which would shrink its scores.
+        excess_shares = np.maximum(sizes / sizes.sum() - 1 / len(classes), 0)
+        leads = self._leads(duals, np.flatnonzero(is_kept), rows, block)
+        centres = projections.mean(axis=0) - excess_shares * leads
+        offsets = np.where(sizes > 0, -centres * scales, np.nan)
         return DualRidge(self.views, duals * scales, offsets, classes)
+
+    def _leads(
+        self, duals: np.ndarray, kept: np.ndarray, left_out: np.ndarray, block: Any
+    ) -> np.ndarray:
+        """For each class, how much higher its indicator is predicted for its rows than for others.
+
+        It is found by leaving single rows out (Allen's PRESS residuals), on a sample of them.
+        """
+        shares = self.goals[kept].mean(axis=0)
+        sample = kept[:: max(len(kept) // LEAD_ROWS, 1)]
+        links = self.inverse[np.ix_(left_out, sample)]
+        diagonal = self.inverse[sample, sample] - (links * linalg.cho_solve(block, links)).sum(
+            axis=0
+        )
+        members = self.goals[sample]
+        residuals = (members * duals[sample] / diagonal[:, None]).sum(axis=0)
+        sampled = members.sum(axis=0)
+        predicted = np.where(sampled > 0, 1 - residuals / np.maximum(sampled, 1), 0)
+        return np.asarray(np.clip((predicted - shares) / np.maximum(1 - shares, 1e-9), 0, 1))
 
 
 @dataclass(frozen=True)
@@ -239,7 +263,8 @@ def _class_scales(lengths: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The factor for each class's direction, given its length and the class's number of rows.
 
     Directions of unit length favour the classes with most text, and class means as they are
-    favour those with least. The geometric mean of the two was the fairest on uneven corpora.
+    favour those with least. The scale lies between the two.
     """
     mean_lengths = lengths / sizes
-    return np.asarray(1 / (sizes * np.sqrt(mean_lengths * mean_lengths.mean())))
+    usual_length = mean_lengths.mean()
+    return np.asarray((usual_length / mean_lengths) ** LENGTH_POWER / (sizes * usual_length))

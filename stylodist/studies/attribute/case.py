@@ -1,119 +1,239 @@
-"""A case: the disputed texts that are judged at one length, against the same known works."""
+"""A case: the disputed texts that are judged at one length, against the same known fragments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from stylodist.block import Counts
 from stylodist.counting.fragments import Fragments
-from stylodist.engine.features import Counted, apply_family
-from stylodist.engine.graph import Node
-from stylodist.engine.reading import Tokenised
-from stylodist.engine.session import Session
-from stylodist.learn.discriminant import Discriminant
-from stylodist.learn.neighbours import Rules
-from stylodist.learn.verdicts import Judge, size_of, winners
-from stylodist.studies.attribute import tables
-from stylodist.studies.attribute.evidence import key_features
-from stylodist.studies.attribute.fragments import GRID, covering, known_fragments
-from stylodist.studies.attribute.settings import AttributeSettings
-from stylodist.studies.attribute.simulation import Known, Method, Trained, by_mfw, train
+from stylodist.counting.notation import Family
+from stylodist.engine.graph import task
+from stylodist.engine.learning import LazyDataset, Trial, run_trials
+from stylodist.engine.preparing import Prepared
+from stylodist.learn.model import HeldOut, Model, Options
+from stylodist.learn.models import make_model
+from stylodist.learn.models.neighbours import NearestNeighbour
+from stylodist.learn.open_set import Difficulty
+from stylodist.learn.splits import Split
+from stylodist.learn.subjects import Background, Remoteness
+from stylodist.studies.attribute import comparison, tables
+from stylodist.studies.attribute.evidence import Explainer, readable, with_passages
+from stylodist.studies.attribute.fragments import windows
+from stylodist.studies.attribute.known import Known, counted, measured
+from stylodist.studies.attribute.verdicts import Rules, Scored, Verdict
 from stylodist.studies.job import Part
-from stylodist.studies.layout import Layout
+
+REFERENCE_SDS = 2.5  # A text this much more remote from the reference than its own is not its kind.
+UNLIKE_REFERENCE = (
+    "the reference is of another kind than the text, so it cannot show how other people would have"
+    " written it. Give a reference of the same genre and medium"
+)
 
 
-@dataclass(frozen=True)
-class Court:
-    """What all of a job's cases share."""
+@dataclass(frozen=True, eq=False)
+class Case:
+    known: Known
+    disputed: Prepared
+    texts: np.ndarray  # Their numbers among the disputed texts.
+    barred: Mapping[int, np.ndarray]
+    """For a text that may not be compared with some known texts, a flag for each of those."""
+    obstacles: Mapping[int, str]
+    explained: Sequence[int]  # The texts whose evidence is wanted.
+    measures: Sequence[NearestNeighbour]  # The second opinions.
+    whole_families: Sequence[Family]
+    outsider_prior: float
 
-    session: Session
-    settings: AttributeSettings
-    methods: Sequence[Method]
-    rules: Rules
-    for_model: Sequence[Counted]
-    for_measures: Sequence[Counted]
-    known_ids: np.ndarray
-    disputed: Tokenised
-    ids: np.ndarray
+    @cached_property
+    def windows(self) -> Fragments:
+        return windows(self.disputed.sizes, self.texts, self.known.length)
 
-    def known(self, layout: Layout, length: int) -> Known:
-        fragments = known_fragments(layout, length, self.settings.most_fragments)
-        counts = {p.family: p.counts(fragments) for p in (*self.for_model, *self.for_measures)}
-        sides = ([counts[p.family] for p in side] for side in (self.for_model, self.for_measures))
-        return Known(layout, fragments, *sides)
+    @cached_property
+    def asked(self) -> LazyDataset:
+        return counted(self.disputed, self.windows, self.known.model.families, self.whole_families)
 
-    def counted_for(self, model: Discriminant) -> list[Counted]:
-        return [
-            apply_family(self.disputed, part.family, part.tokens.take(columns))
-            for part, columns in zip(self.for_model, model.columns, strict=True)
-        ]
+    @cached_property
+    def dataset(self) -> LazyDataset:
+        """The known rows, and after them the windows."""
+        return self.known.dataset.followed_by(self.asked)
 
-    def nearest(self, known: Known, methods: Sequence[Method], asked: Fragments) -> list[Node]:
-        parts = (apply_family(self.disputed, p.family, p.tokens) for p in self.for_measures)
-        counts, rows = [part.counts(asked) for part in parts], np.arange(len(known.authors))
-        return [known.nearest(some, self.rules, rows, counts) for some in by_mfw(methods)]
+    @cached_property
+    def ids(self) -> np.ndarray:
+        return np.array([text.id for text in self.disputed.corpus.texts])
+
+    @cached_property
+    def names(self) -> np.ndarray:
+        return np.array(self.known.layout.names)
+
+    def rows_of(self, text: int) -> slice:
+        """Its windows."""
+        return slice(*np.searchsorted(self.windows.texts, [text, text + 1]))
+
+    def splits(self, batches: Sequence[Sequence[int]]) -> list[Split]:
+        """For each batch of texts: the known rows that all of them may meet, and their windows."""
+        splits = []
+        for batch in batches:
+            is_barred = np.zeros(len(self.known.layout.sizes), bool)
+            for text in batch:
+                is_barred |= self.barred.get(text, False)
+            training = np.flatnonzero(~is_barred[self.known.fragments.texts])
+            test = np.flatnonzero(np.isin(self.windows.texts, batch))
+            splits.append(Split(training, len(self.known.authors) + test))
+        return splits
+
+    @cached_property
+    def batches(self) -> list[list[int]]:
+        """The texts, in batches that are barred from the same known texts."""
+        batches: dict[bytes, list[int]] = {}
+        for text in self.texts.tolist():
+            barred = self.barred[text].tobytes() if text in self.barred else b""
+            batches.setdefault(barred, []).append(text)
+        return list(batches.values())
+
+    def window_scores(self, splits: Sequence[Split], scores: Sequence[np.ndarray]) -> np.ndarray:
+        """Windows × authors, from the scores of splits that test each window once."""
+        table = np.empty((len(self.windows.texts), len(self.names)))
+        for split, split_scores in zip(splits, scores, strict=True):
+            table[split.test - len(self.known.authors)] = split_scores
+        return table
 
 
-def hear(court: Court, layout: Layout, length: int, texts: np.ndarray) -> Iterator[Part]:
-    session, settings, names = court.session, court.settings, np.array(layout.names)
-    known = court.known(layout, length)
-    trained = train(session, known, court.methods, court.rules, settings.seed)
-    model, simulation, tally = trained
-    method = court.methods[simulation.best if simulation else 0]
-    judge = cache(lambda size: Judge(simulation, size) if simulation else None)
+def judge(case: Case) -> Iterator[Part]:
+    """The rows that a case adds to each table."""
+    known = case.known
+    session = known.prepared.session
+    counts = [*known.dataset.counts.values(), *case.asked.counts.values()]
+    with session.stage("Counting", len(counts)) as advance:
+        for first in range(0, len(counts), 2 * session.threads):  # In rounds, for progress.
+            session.keep(some := counts[first : first + 2 * session.threads])
+            advance(len(some))
+    (design, known_remoteness), (remoteness, is_foreign), unlike_reference = _measure(case)
 
-    asked, parts = covering(court.disputed.sizes, texts, length), court.counted_for(model)
-    found = session.gather(
-        *(p.counts(asked) for p in parts), *court.nearest(known, [method], asked)
-    )
-    counts, nearest = found[: len(parts)], found[len(parts) :]
-    by_model = model.scores(counts)
-    scores, sizes = nearest[0][0] if nearest else by_model, set()
-    for text in texts.tolist():
-        rows, name, words = asked.texts == text, court.ids[text], int(court.disputed.sizes[text])
-        sizes.add(size := size_of(words, length))
-        own = [part.take(rows) for part in counts]
-        verdict = tables.verdict(
-            judge(size), scores[rows], by_model[rows], names, model.is_foreign(own)
+    simulated = design.splits if design else []
+    compared = comparison.comparison_splits(known)
+    judged = case.splits(case.batches)
+    first_judged = len(simulated) + len(compared)
+    watched = [
+        first_judged + place
+        for place, batch in enumerate(case.batches)
+        if not set(batch).isdisjoint(case.explained)
+    ]
+    explainer = _explainer(case, known.model, dict.fromkeys(case.explained))
+    trials = [
+        Trial(case.dataset, [known.model], [*simulated, *compared, *judged], explainer, watched),
+        Trial(known.dataset, case.measures, compared),
+    ]
+    (deciding,), by_measure = run_trials(session, trials, "Validating")
+
+    simulation = known.simulation(design, deciding.scores[: len(simulated)], known_remoteness)
+    candidates = known.layout.names[: known.candidates]
+    rules = Rules(candidates, known.length, simulation, case.outsider_prior)
+    scores = case.window_scores(judged, deciding.scores[first_judged:])
+    scored = {}
+    for place, text in enumerate(case.texts.tolist()):
+        rows = case.rows_of(text)
+        scored[text] = Scored(
+            words=int(case.disputed.sizes[text]),
+            starts=case.windows.starts[rows],
+            stops=case.windows.stops[rows],
+            scores=rules.evened(scores[rows]),
+            remoteness=Remoteness(remoteness.subject[rows], remoteness.kind[rows]),
+            is_foreign=is_foreign[place],
+            obstacle=case.obstacles.get(text)
+            or (UNLIKE_REFERENCE if unlike_reference[place] else ""),
+            # The known works that it may not meet would make it look nearer than it is.
+            least_difficulty=Difficulty(text in case.barred),
         )
-        about = {"method": method.name, "mfw": method.mfw, "words": words, "size": size}
-        yield "verdicts", pd.DataFrame([{"text": name, **verdict, **about}])
-        spans = pd.DataFrame({"text": name, "start": asked.starts[rows], "stop": asked.stops[rows]})
-        yield from tables.along(judge(1), spans, scores[rows], names)
-        pair = np.searchsorted(names, [verdict["nearest"], verdict["runner_up"]])
-        yield "evidence", key_features(model, parts, own, pair).assign(text=name)
-    if simulation and tally:
-        yield from tables.validation(simulation, tally, names, settings.seed)
-    for size in sorted(sizes):
-        if judged := judge(size):
-            yield from tables.simulated(judged, size, names, court.known_ids)
-    yield "shares", pd.concat(_shares(court, known, trained, parts, texts))
+    verdicts = {text: rules.verdict(each) for text, each in scored.items()}
+    method = {"method": known.model.name, "mfw": comparison.mfw_of(known.model)}
+    yield from tables.of_texts(rules, case.ids, scored, verdicts, method)
+    yield from tables.of_simulation(rules, known)
+
+    measures = case.measures
+    rates = np.zeros(len(measures))
+    if compared:
+        places = slice(len(simulated), first_judged)
+        own = HeldOut(compared, deciding.scores[places], [])
+        tally = comparison.tally_of(known, [known.model, *measures], [own, *by_measure])
+        yield from comparison.validation_tables(tally, case.names, known.model.options.seed)
+        rates = comparison.author_rates(tally)[1:].mean(axis=1)
+    yield "shares", comparison.shares_table(known.model, scores, case.windows, case.ids, case.names)
+    yield from _second_opinions(case, comparison.best_of_each(measures, rates))
+    yield from _evidence(case, verdicts, deciding)
+    session.release(counts)
 
 
-def _shares(
-    court: Court, known: Known, trained: Trained, parts: Sequence[Counted], texts: np.ndarray
-) -> Iterator[pd.DataFrame]:
-    """Who gets the disputed fragments at other lengths, by each measure at its best MFW."""
-    layout, length, sizes = known.layout, known.fragments.length, court.disputed.sizes
-    rates = tables.mean_rates(trained.tally) if trained.tally else np.arange(len(court.methods))
-    ranked = (court.methods[place] for place in np.argsort(-rates, kind="stable")[::-1])
-    best = by_mfw(list({method.name: method for method in ranked}.values()))
-    candidates = np.count_nonzero(layout.groups_per_author(length))
-    for other in sorted({length, *(n for n in GRID if length // 2 <= n <= 8 * length)}):
-        long = texts[sizes[texts] >= other]
-        if not len(long) or np.count_nonzero(layout.groups_per_author(other)) < candidates:
-            break
-        asked = covering(sizes, long, other)
-        methods = [method for some in best for method in some]
-        nodes = court.nearest(court.known(layout, other), methods, asked)
-        found = court.session.gather(*nodes, *(part.counts(asked) for part in parts))
-        scores = [trained.model.scores(found[len(nodes) :])]
-        scores += [own for result in found[: len(nodes)] for own in result]
-        for method, own in zip([Method(), *methods], scores, strict=True):
-            named = np.array(layout.names)[winners(own)]
-            table = pd.DataFrame({"text": court.ids[asked.texts], "author": named})
-            table = table.value_counts(sort=False).rename("fragments").reset_index()
-            table["share"] = table.fragments / table.groupby("text").fragments.transform("sum")
-            yield table.assign(fragment_length=other, method=method.name, mfw=method.mfw)
+def _measure(case: Case) -> list[Any]:
+    """The simulation's preparation; the texts' remoteness; and which are unlike the reference."""
+    known = case.known
+    counts = case.asked.counts[known.leading_family]
+    nodes = [
+        known.preparation(),
+        task(measured, known.background(), counts, texts=case.windows.texts),
+    ]
+    if not (known.authors >= known.candidates).any():
+        return [*known.prepared.session.gather(*nodes), np.zeros(len(case.texts), bool)]
+    inputs = known.dataset.counts[known.leading_family], counts
+    people = known.authors - known.candidates
+    nodes.append(task(_unlike_reference, *inputs, people=people, texts=case.windows.texts))
+    return known.prepared.session.gather(*nodes)
+
+
+def _unlike_reference(
+    known: Counts, asked: Counts, people: np.ndarray, texts: np.ndarray
+) -> np.ndarray:
+    """For each text, whether it is more remote from the reference than its authors are from one
+    another. `people` numbers the reference's authors, and is negative for the candidates."""
+    rows = np.flatnonzero(people >= 0)
+    reference = known.take(rows)
+    background = Background.fit(reference, np.unique(people[rows], return_inverse=True)[1])
+    usual = background.measure(reference, background.groups).kind
+    by_text = pd.Series(background.measure(asked).kind).groupby(texts).mean().to_numpy()
+    return np.asarray(by_text > usual.mean() + REFERENCE_SDS * usual.std())
+
+
+def _explainer(case: Case, model: Model, pairs: Mapping[int, tuple[int, int] | None]) -> Explainer:
+    by_id = {str(case.ids[text]): pair for text, pair in pairs.items()}
+    return Explainer(readable(model.families), by_id, case.known.candidates)
+
+
+def _second_opinions(case: Case, measures: Sequence[NearestNeighbour]) -> Iterator[Part]:
+    """Whom each measure gives the texts to. All the texts that have copies are judged together."""
+    barred = [text for text in case.texts.tolist() if text in case.barred]
+    free = [text for text in case.texts.tolist() if text not in case.barred]
+    splits = case.splits([batch for batch in (free, barred) if batch])
+    if not all(len(np.unique(case.known.authors[split.training])) >= 2 for split in splits):
+        splits = case.splits(case.batches)
+    others = [measure for measure in measures if measure.name != case.known.model.name]
+    trial = Trial(case.dataset, others, splits)
+    (by_measure,) = run_trials(case.known.prepared.session, [trial], "Comparing")
+    for measure, held_out in zip(others, by_measure, strict=True):
+        scores = case.window_scores(splits, held_out.scores)
+        yield "shares", comparison.shares_table(measure, scores, case.windows, case.ids, case.names)
+
+
+def _evidence(case: Case, verdicts: Mapping[int, Verdict], deciding: HeldOut) -> Iterator[Part]:
+    """By the deciding method, or by the default model if that cannot say what each feature did."""
+    model = case.known.model
+    parts = [table for observed in deciding.observed for table in observed or ()]
+    pairs = {
+        text: (int(verdicts[text].ranking[0]), int(verdicts[text].ranking[1]))
+        for text in case.explained
+        if len(verdicts[text].ranking) > 1
+    }
+    if pairs and not parts:
+        model = make_model("model", Options(readable(model.families)))
+        batches = [[text for text in batch if text in pairs] for batch in case.batches]
+        splits = case.splits([batch for batch in batches if batch])
+        trial = Trial(case.dataset, [model], splits, _explainer(case, model, pairs))
+        ((held_out,),) = run_trials(case.known.prepared.session, [trial], "Explaining")
+        parts = [table for observed in held_out.observed for table in observed]
+    if parts:
+        table = pd.concat(parts, ignore_index=True)
+        table = table.assign(nearest=case.names[table.pop("first")])
+        table = table.assign(runner_up=case.names[table.pop("second")])
+        families = [case.asked.parts[family] for family in readable(model.families)]
+        yield "evidence", with_passages(table, case.disputed, families)

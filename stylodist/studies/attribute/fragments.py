@@ -4,50 +4,90 @@ from bisect import bisect
 
 import numpy as np
 
-from stylodist.counting.fragments import Fragments, cut
+from stylodist.counting.fragments import Fragments
+from stylodist.learn.splits import groups_per_label
 from stylodist.studies.layout import Layout
 
-GRID = (20, 39, 78, 156, 312, 625, 1250, 2500, 5000, 10_000, 20_000)
-LONGEST = 2500  # Longer fragments are fewer, and a long text's fragments are averaged anyway.
-FEWEST = 16  # Thinning leaves an author at least this many fragments.
+LENGTHS = (20, 39, 78, 156, 312, 625, 1250, 2500)
+"""Longer fragments would be too few, and a long text's fragments are averaged anyway."""
+STEEP_LENGTH = 625  # Below it, accuracy falls so fast that some candidates are given up instead.
+KEPT_CANDIDATES = 0.8
+KEPT_WORDS = 0.75
+MANY_FRAGMENTS = 10  # A text with this many can spare a tail that is shorter than one.
+MOST_FRAGMENTS = 4000  # The model's time grows with the cube of their number,
+MOST_WORDS = 7_000_000  # and its memory with their words.
+FEWEST_OF_AN_AUTHOR = 3
 
 
-def supported(layout: Layout, length: int) -> bool:
-    """Whether fragments this long keep the candidates, and most of their words.
-
-    Below 625 words accuracy falls so fast that a fifth of the candidates may be given up instead.
-    """
-    before, now = layout.groups_per_author(GRID[0]), layout.groups_per_author(length)
-    if length > 625 and (layout.groups_per_author(625) > 0).sum() > (now > 0).sum():
-        return False
-    kept = (layout.sizes // length * length).sum() / layout.sizes.sum()
-    return kept >= 0.75 and all((now >= n).sum() >= 0.8 * (before >= n).sum() for n in (1, 2))
+def works_at(layout: Layout, length: int) -> np.ndarray:
+    """For each author, the number of separate works that give a fragment of this length."""
+    usable = _is_usable(layout.sizes, length)
+    return groups_per_label(layout.authors[usable], layout.groups[usable], len(layout.names))
 
 
 def length_for(layout: Layout, words: int) -> int:
-    """It depends on this text and the candidates alone."""
-    fitting = (n for n in GRID[::-1] if n <= min(words, LONGEST) and supported(layout, n))
-    return next(fitting, GRID[0])
+    """The longest length that the text fills and the known works support."""
+    fitting = (length for length in LENGTHS[::-1] if length <= words)
+    return next((length for length in fitting if _is_supported(layout, length)), LENGTHS[0])
 
 
-def known_fragments(layout: Layout, length: int, most: int) -> Fragments:
-    """They do not overlap. If there are too many, the fullest authors keep evenly spaced ones."""
-    fragments = cut(layout.sizes, length, 0)
-    authors = layout.authors[fragments.texts]
-    counts = np.bincount(authors)
-    caps = range(FEWEST, most + FEWEST)
-    cap = caps[max(bisect(caps, most, key=lambda c: np.minimum(counts, c).sum()) - 1, 0)]
-    owns = np.split(np.argsort(authors, kind="stable"), np.cumsum(counts)[:-1])
-    kept = [own[np.linspace(0, len(own) - 1, min(len(own), cap)).astype(int)] for own in owns]
-    rows = np.sort(np.concatenate(kept))
-    return Fragments(fragments.texts[rows], fragments.starts[rows], fragments.stops[rows], length)
+def known_fragments(layout: Layout, length: int, most: int | None) -> Fragments:
+    """Fragments that do not overlap. If there are too many, the fullest authors' are thinned.
+
+    A short text is cut into equal parts of at least `length` words, so that none of it is lost,
+    and a text of half that length is a fragment by itself.
+    """
+    sizes = layout.sizes
+    counts = np.maximum(sizes // length, 1) * _is_usable(sizes, length)
+    texts = np.repeat(np.arange(len(sizes)), counts)
+    places = np.arange(len(texts)) - (np.cumsum(counts) - counts)[texts]
+    used_words = np.where(counts < MANY_FRAGMENTS, sizes, counts * length)[texts]
+    starts = places * used_words // counts[texts]
+    stops = (places + 1) * used_words // counts[texts]
+    rows = _thinned(layout.authors[texts], most or min(MOST_FRAGMENTS, MOST_WORDS // length))
+    return Fragments(texts[rows], starts[rows], stops[rows], length)
 
 
-def covering(sizes: np.ndarray, texts: np.ndarray, length: int) -> Fragments:
-    """Overlapping fragments from each text's first word to its last. A short text is one."""
+def windows(sizes: np.ndarray, texts: np.ndarray, length: int) -> Fragments:
+    """Overlapping fragments from each text's first word to its last, as long as known ones."""
     starts = []
+    stops = []
     for size in sizes[texts].tolist():
-        room, step = max(size - length, 0), length / (4 if size < 10 * length else 2)
+        count = max(size // length, 1)
+        width = size // count if count < MANY_FRAGMENTS else length
+        step = width / (4 if count < MANY_FRAGMENTS else 2)
+        room = size - width
         starts.append(np.linspace(0, room, int(np.ceil(room / step)) + 1).astype(np.int64))
-    own, first = np.repeat(texts, [len(each) for each in starts]), np.concatenate(starts)
-    return Fragments(own, first, np.minimum(first + length, sizes[own]), length)
+        stops.append(starts[-1] + width)
+    owners = np.repeat(texts, [len(each) for each in starts])
+    return Fragments(owners, np.concatenate(starts), np.concatenate(stops), length)
+
+
+def _is_usable(sizes: np.ndarray, length: int) -> np.ndarray:
+    return np.asarray(2 * sizes >= length)
+
+
+def _is_supported(layout: Layout, length: int) -> bool:
+    """Whether fragments this long keep the candidates, and most words are in texts that long."""
+    before = works_at(layout, LENGTHS[0])
+    now = works_at(layout, length)
+    if length > STEEP_LENGTH and np.any((works_at(layout, STEEP_LENGTH) > 0) & (now == 0)):
+        return False
+    if layout.sizes[layout.sizes >= length].sum() < KEPT_WORDS * layout.sizes.sum():
+        return False
+    return all(
+        np.count_nonzero(now >= works) >= KEPT_CANDIDATES * np.count_nonzero(before >= works)
+        for works in (1, 2)
+    )
+
+
+def _thinned(authors: np.ndarray, most: int) -> np.ndarray:
+    """The rows to keep: for each author, evenly spaced ones up to a common cap."""
+    counts = np.bincount(authors)
+    caps = range(FEWEST_OF_AN_AUTHOR, most + FEWEST_OF_AN_AUTHOR)
+    cap = caps[max(bisect(caps, most, key=lambda cap: np.minimum(counts, cap).sum()) - 1, 0)]
+    by_author = np.split(np.argsort(authors, kind="stable"), np.cumsum(counts)[:-1])
+    kept = [
+        rows[np.linspace(0, len(rows) - 1, min(len(rows), cap)).astype(int)] for rows in by_author
+    ]
+    return np.sort(np.concatenate(kept))

@@ -1,4 +1,4 @@
-"""The words of the report."""
+"""The report of `attribute`, from its tables."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -6,166 +6,197 @@ from typing import Any
 
 import pandas as pd
 
-from stylodist.errors import listing
+from stylodist.report.findings import notes_of
 from stylodist.report.numbers import counted, percent, ranged
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import PUBLISHED
 from stylodist.studies.attribute import figures
+from stylodist.studies.attribute.headline import headline, lead
 
-VERDICTS, EXPLAINED, ROLLED = 100, 12, 16  # Texts shown.
-NOBODY = "none of the candidates"
+LISTED = 100  # Texts in a table.
+EXPLAINED = 12
+FOLLOWED = 16
+RATIOS_LISTED = 5  # Candidates for each text.
+HARDEST = 10
 
 
 def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
-    verdicts, texts = tables["verdicts"], tables["texts"]
-    judged = verdicts[verdicts.note == ""]
-    rolling = tables["rolling"][tables["rolling"].text.isin(judged.text[:ROLLED])]
+    verdicts = tables["verdicts"]
+    texts = tables["texts"]
+    about = next(tables["about"].itertuples())
+    judged = verdicts[verdicts.verdict != "not-judged"]
     sections = [
-        Section(
-            "Along the text",
-            "Each candidate's probability for the fragment around each word. A long stretch of"
-            " another colour may be another hand; a single fragment is often wrong."
-            + f" These are the first {ROLLED} texts."
-            * (len(judged) > ROLLED),
-            figure="rolling",
-            draw=partial(figures.rolling, rolling),
-        ),
-        Section(
-            "Do other methods agree?",
-            "The share of all the disputed fragments that each candidate gets, by length, with"
-            " each measure at its best MFW. The model is the one fitted at the chosen length.",
-            figure="shares",
-            draw=partial(figures.shares, tables["shares"]),
-        ),
+        *_ratios(tables["candidates"], about),
+        *_evidence(judged, tables["evidence"]),
+        *_along(judged, tables["rolling"]),
+        *_second_opinions(judged, tables["shares"]),
         *_validation(tables),
-        *(_evidence(row, tables["evidence"]) for row in judged.head(EXPLAINED).itertuples()),
     ]
-    rows = [
-        (
-            r.text,
-            r.author or ("no verdict" if r.note else f"none (nearest: {r.nearest})"),
-            percent(r.probability),
-            "–" if r.note else ranged(r.expected_error, r.error_low, r.error_high),
-            f"{r.runner_up} ({percent(r.runner_up_probability)})".removesuffix(" (–)"),
-            f"{r.words:,}",
-        )
-        for r in verdicts.head(VERDICTS).itertuples()
-    ]
+    others = ""
+    if about.reference_authors:
+        others = f" and {counted(about.reference_authors, 'other author')}"
     return Report(
         title="Who wrote it?",
         subject=f"{counted(len(verdicts), 'disputed text')}, against {len(texts):,} texts by"
-        f" {texts.author.nunique():,} candidates ({texts.words.sum():,} words).",
-        headline=_headline(judged),
-        lead=list(_trust(judged, tables)),
+        f" {counted(about.candidates, 'candidate')}{others} ({texts.words.sum():,} words).",
+        headline=headline(verdicts),
+        lead=list(lead(verdicts, about)),
         table=Table(
-            ("Text", "Author", "Probability", "How often wrong", "Runner-up", "Words"), rows
+            ("Text", "Words", "Answer", "Chance that it is wrong"),
+            [_verdict_row(row) for row in verdicts.head(LISTED).itertuples()],
         ),
-        legend="The probability assumes that the author is a candidate. “How often wrong” is the"
-        " error rate, with its 95% interval, of verdicts about as confident on held-out passages"
-        " about as long. For “none”, it is how often a candidate's own passage got that answer."
-        + " verdicts.csv has all the texts."
-        * (len(verdicts) > VERDICTS),
-        findings=list(tables["findings"].message),
-        sections=sections if len(judged) else [],
+        legend=_legend(verdicts),
+        findings=notes_of(tables["findings"]),
+        sections=[*_reasons(verdicts), *sections],
         formats=PUBLISHED,
+        command=about.command,
     )
 
 
-def _headline(judged: pd.DataFrame) -> str:
-    counts = judged.author.replace("", NOBODY).value_counts()
-    if judged.empty:
-        return "No verdict could be given."
-    if len(judged) == 1:
-        return f"{judged.text.iloc[0]} goes to {counts.index[0]}."
-    if len(counts) == 1:
-        return f"All {len(judged):,} texts go to {counts.index[0]}."
-    return f"Of {len(judged):,} texts, {listing(f'{n:,} to {name}' for name, n in counts.items())}."
+def _verdict_row(row: Any) -> tuple[str, ...]:
+    leaning = f" ({percent(row.probability)})" if pd.notna(row.expected_error) else ""
+    answers = {
+        "named": row.author,
+        "undecided": f"undecided; leans to {row.nearest}{leaning}",
+        "none": "none of the candidates",
+        "mixed": f"mixed: {row.reason}",
+        "not-judged": "not judged",
+    }
+    error = "–"
+    if row.verdict in ("named", "none"):
+        error = ranged(row.expected_error, row.error_low, row.error_high)
+    return row.text, f"{row.words:,}", answers[row.verdict], error
 
 
-def _trust(judged: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    known = judged.dropna(subset="expected_error")
-    if known.empty:
-        small = "The corpus is too small to know how often such a verdict is wrong."
-        yield small if len(judged) else "The notes say why."
-        return
-    named = known[known.author != ""]
-    worst = known.loc[(named if len(named) else known).expected_error.idxmax()]
-    which = "the least sure of these" if named.expected_error.nunique() > 1 else "this"
-    errors = (
-        f"Tried on {counted(worst.error_works, 'held-out work')} of the candidates, a verdict like"
-        f" {which} had an estimated error rate of"
-        f" {ranged(worst.expected_error, worst.error_low, worst.error_high)}. "
-        if worst.error_works
-        else f"No held-out work got a verdict like {which}, so its error rate is not known. "
-    )
-    summary = tables["simulation"].set_index(["case", "size"]).loc[worst.case, worst["size"]]
-    outsiders = "An author from outside the corpus was not ruled out."
-    if pd.notna(summary.admitted):
-        outsiders = (
-            f"In the simulation, {percent(summary.admitted)} of outsiders' texts wrongly got a"
-            f" name, and {percent(summary.lost)} of the candidates' own wrongly got none."
+def _legend(verdicts: pd.DataFrame) -> str:
+    sentences = []
+    if verdicts.verdict.isin(["named", "none"]).any():
+        sentences.append(
+            "The chance that an answer is wrong is the figure to quote. It comes with a 95%"
+            " interval, which narrows as more works are known."
         )
-        if summary.admitted > 0.25 and len(named):
-            outsiders += " So here a name does not rule out an outsider."
-    yield errors * bool(len(named)) + outsiders
-    yield (
-        "These rates hold for texts like the candidates' own. Another genre, period or editor, or"
-        " a deliberate disguise, makes errors more likely."
+    if len(verdicts) > LISTED:
+        sentences.append("verdicts.csv has all the texts.")
+    return " ".join(sentences)
+
+
+def _reasons(verdicts: pd.DataFrame) -> Iterator[Section]:
+    unnamed = verdicts[verdicts.verdict.isin(["undecided", "none", "not-judged"])]
+    if len(unnamed) and len(verdicts) > 1:
+        rows = [
+            (row.text, f"{row.reason[0].upper()}{row.reason[1:]}")
+            for row in unnamed.head(LISTED).itertuples()
+        ]
+        yield Section("Why some texts have no name", "", Table(("Text", "Reason"), rows))
+
+
+def _ratios(candidates: pd.DataFrame, about: Any) -> Iterator[Section]:
+    shown = candidates.dropna(subset="log10_lr").groupby("text").head(RATIOS_LISTED).head(LISTED)
+    if not about.reference_authors or shown.empty:
+        return
+    rows = [(row.text, row.author, _ratio(row.log10_lr)) for row in shown.itertuples()]
+    yield Section(
+        "The weight of the evidence for each suspect",
+        "A likelihood ratio says how much more probable the text's style is if the suspect wrote it"
+        " than if someone like the authors of the reference did. It assumes no prior chance, and"
+        " never exceeds the number of known works.",
+        Table(("Text", "Suspect", "Likelihood ratio"), rows),
     )
+
+
+def _ratio(log10_ratio: float) -> str:
+    ratio = 10 ** abs(log10_ratio)
+    figure = f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}"
+    return f"{figure} to 1 {'for' if log10_ratio >= 0 else 'against'}"
+
+
+def _evidence(judged: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Section]:
+    """A text whose scores were no evidence has none to show."""
+    telling = judged[judged.expected_error.notna() | judged.probability.isna()]
+    for number, verdict in enumerate(telling.head(EXPLAINED).itertuples()):
+        features = evidence[evidence.text == verdict.text]
+        if features.empty:
+            continue
+        nearest = features.nearest.iloc[0]
+        runner_up = features.runner_up.iloc[0]
+        rows = [
+            (
+                figures.feature_name(row.family, row.feature),
+                nearest if row.weight > 0 else runner_up,
+                *(f"{1000 * rate:.2f}" for rate in (row.in_text, row.in_nearest, row.in_runner_up)),
+                row.passage,
+            )
+            for row in features.itertuples()
+        ]
+        yield Section(
+            f"{verdict.text}: why {nearest} rather than {runner_up}",
+            "These words and patterns weigh most, and are shown with their rates in a thousand"
+            " words. A star stands for any word but the commonest. An absence counts too. Each is"
+            " a small part of the whole, which rests on thousands of features.",
+            Table(("Feature", "Points to", "Here", nearest, runner_up, "Passage"), rows),
+            figure=None if number else "evidence",
+            draw=None if number else partial(figures.evidence, features),
+        )
+
+
+def _along(judged: pd.DataFrame, rolling: pd.DataFrame) -> Iterator[Section]:
+    windows = rolling.groupby("text").start.nunique()
+    long = judged.text[judged.text.map(windows) > 1]
+    if long.empty:
+        return
+    more = f" These are the first {FOLLOWED} long texts." if len(long) > FOLLOWED else ""
+    yield Section(
+        "Along the text",
+        "Each candidate's probability for the fragment around each word. A single fragment is"
+        f" often wrong; the command segment weighs whole stretches.{more}",
+        figure="rolling",
+        draw=partial(figures.rolling, rolling[rolling.text.isin(long[:FOLLOWED])]),
+    )
+
+
+def _second_opinions(judged: pd.DataFrame, shares: pd.DataFrame) -> Iterator[Section]:
+    if len(judged):
+        yield Section(
+            "Do other methods agree?",
+            "The share of all the disputed passages that each candidate gets, with each distance"
+            " measure at its best number of words. These are for comparison, and decide nothing.",
+            figure="shares",
+            draw=partial(figures.shares, shares[shares.text.isin(judged.text)]),
+        )
 
 
 def _validation(tables: Mapping[str, pd.DataFrame]) -> Iterator[Section]:
-    validation, verdicts = tables["validation"], tables["verdicts"]
+    validation = tables["validation"]
+    verdicts = tables["verdicts"]
     if validation.empty:
         return
-    chosen = validation[validation.chosen].merge(tables["accuracy"], on="case", suffixes=("_", ""))
     rows = [
         (
-            listing(verdicts.text[verdicts.case == r.case], 2),
-            f"{r.length:,}",
-            figures.method_name(r.method, r.mfw),
-            ranged(r.tpr, r.low, r.high),
+            f"{row.size * row.length:,}",
+            row.distance,
+            ranged(row.wrong, row.wrong_low, row.wrong_high),
+            percent(row.lost),
+            percent(row.admitted),
         )
-        for r in chosen.head(VERDICTS).itertuples()
+        for row in tables["simulation"].head(LISTED).itertuples()
     ]
-    usual = verdicts.case[verdicts.case.isin(chosen.case)].mode().iloc[0]
+    usual = verdicts.case[verdicts.case.isin(validation.case)].mode().iloc[0]
+    header = ("Words", "As hard as for", "Names wrong", "Left unnamed", "Outsiders named")
     yield Section(
-        "How the method was chosen",
-        "Every method named the author of single fragments, with the fragment's own work left out"
-        " of all fitting. In the table, each work is scored by the method that was best on the"
-        " other works, so the choice does not flatter it. The figure has each measure at its best.",
-        Table(("Texts", "Length", "Method", "Fragments right"), rows),
+        "How well it does on the known works",
+        "Passages of the known works were judged as if disputed, with their own work left out. For"
+        " a text on another subject, the author's nearest works were left out too. Each author also"
+        " played the outsider. The figure compares the methods on single fragments.",
+        Table(header, rows) if rows else None,
         "validation",
         partial(figures.validation, validation[validation.case == usual]),
     )
-    authors = tables["authors"][tables["authors"].case == usual].nsmallest(10, "tpr")
+    authors = tables["authors"][tables["authors"].case == usual].nsmallest(HARDEST, "tpr")
     yield Section(
         "The candidates who are hardest to recognise",
         "A text of theirs is missed more often than the average says.",
         Table(
             ("Author", "Works held out", "Fragments right"),
-            [(r.author, f"{r.works:,}", percent(r.tpr)) for r in authors.itertuples()],
-        ),
-    )
-
-
-def _evidence(verdict: Any, evidence: pd.DataFrame) -> Section:
-    rows = [
-        (
-            r.feature if r.family == "words" else f"{r.family}: {r.feature.replace(' ', '␣')}",
-            verdict.nearest if r.weight > 0 else verdict.runner_up,
-            *(f"{1000 * rate:.2f}" for rate in (r.in_text, r.in_nearest, r.in_runner_up)),
-            r.passage,
-        )
-        for r in evidence[evidence.text == verdict.text].itertuples()
-    ]
-    return Section(
-        f"{verdict.text}: why {verdict.nearest} rather than {verdict.runner_up}",
-        "The features that weigh most in the model, with their rates in a thousand. An absence"
-        " counts too. Each is a small part of the whole."
-        + f" The verdict itself is by {verdict.method}."
-        * (verdict.method != "model"),
-        Table(
-            ("Feature", "Points to", "Here", verdict.nearest, verdict.runner_up, "Passage"), rows
+            [(row.author, f"{row.works:,}", percent(row.tpr)) for row in authors.itertuples()],
         ),
     )

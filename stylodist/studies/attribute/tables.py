@@ -1,104 +1,140 @@
-"""The rows of `attribute`'s tables."""
+"""The rows of `attribute`'s tables that come from the verdicts and from their simulation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stylodist.learn.tally import Tally, author_rates, intervals
-from stylodist.learn.verdicts import UNKNOWN, Judge, Rate, Simulation, winners
+from stylodist.learn.arrays import winners
+from stylodist.learn.calibration import Rate, rate_of
+from stylodist.learn.open_set import OpenSet
+from stylodist.studies.attribute.known import Known
+from stylodist.studies.attribute.verdicts import DISTANCES, Rules, Scored, Verdict
 from stylodist.studies.job import Part
 
-ROLLING = 4  # The candidates followed along a text.
-FOREIGN = "it has few of the candidates' common words. Is it in their language and spelling?"
+FOLLOWED = 4  # The candidates followed along a text.
+LISTED = 20  # The candidates listed for a text.
 
 
-def verdict(
-    judge: Judge | None, scores: np.ndarray, by_model: np.ndarray, names: np.ndarray, foreign: bool
-) -> dict[str, Any]:
-    """From the scores of a text's fragments. Without a judge there is a name, but no figures."""
-    means = scores.mean(axis=0, dtype=np.float64)
-    first, second = np.argsort(-np.nan_to_num(means, nan=-np.inf), kind="stable")[:2]
-    probabilities, fits, error = np.full(len(names), np.nan), not foreign, UNKNOWN
-    if judge and fits:
-        probabilities, fits, error = judge.verdict(means, by_model.mean(axis=0))
-    shown = probabilities.round(9) if fits else np.full(len(names), np.nan)
+def of_texts(
+    rules: Rules,
+    ids: np.ndarray,
+    scored: Mapping[int, Scored],
+    verdicts: Mapping[int, Verdict],
+    method: Mapping[str, Any],
+) -> Iterator[Part]:
+    """The verdicts, each text's candidates, and the verdicts on its windows."""
+    rows = [
+        {"text": ids[text], "words": scored[text].words, **rules.row(verdict), **method}
+        for text, verdict in verdicts.items()
+    ]
+    yield "verdicts", pd.DataFrame(rows)
+    names = np.array(rules.names)
+    columns: dict[str, list[dict[str, Any]]] = {"candidates": [], "fragments": [], "rolling": []}
+    for text, verdict in verdicts.items():
+        if verdict.answer == "not-judged":
+            continue
+        fragments, rolling = _along(rules, scored[text], verdict, names)
+        parts = _candidates(scored[text], verdict, names), fragments, rolling
+        for table, part in zip(columns.values(), parts, strict=True):
+            table.append(part | {"text": np.full(len(part["author"]), ids[text])})
+    for name, parts_ in columns.items():
+        if parts_:
+            joined = {column: np.concatenate([p[column] for p in parts_]) for column in parts_[0]}
+            yield name, pd.DataFrame(joined).round(9)
+
+
+def of_simulation(rules: Rules, known: Known) -> Iterator[Part]:
+    """For each size and distance that a text had: the verdicts on held-out passages, summed up."""
+    if rules.open_sets is None:
+        return
+    names = np.array(known.layout.names)
+    ids = known.dataset.rows["text"].to_numpy()
+    for (size, difficulty), open_set in sorted(rules.open_sets.calibrated.items()):
+        passages = _held_out(open_set, names, ids)
+        about = {"size": size, "distance": DISTANCES[difficulty]}
+        yield "held_out", passages.drop(columns=["group", "squared_error"]).assign(**about)
+        yield "simulation", pd.DataFrame([about | _summary(open_set, passages)])
+
+
+def _candidates(text: Scored, verdict: Verdict, names: np.ndarray) -> dict[str, np.ndarray]:
+    listed = verdict.ranking[:LISTED]
+    ratios = np.full(len(names), np.nan)
+    if verdict.open_set:
+        ratios = verdict.open_set.log10_ratios(text.scores.mean(axis=0))
     return {
-        "author": str(names[first]) if fits else "",
-        "probability": shown[first],
-        "expected_error": error.rate,
-        "error_low": error.low,
-        "error_high": error.high,
-        "error_works": error.works,
-        "nearest": str(names[first]),
-        "runner_up": str(names[second]),
-        "runner_up_probability": shown[second],
-        "note": FOREIGN * foreign,
+        "author": names[listed],
+        "probability": verdict.probabilities[listed],
+        "log10_lr": ratios[listed],
     }
 
 
-def along(
-    judge: Judge | None, spans: pd.DataFrame, scores: np.ndarray, names: np.ndarray
-) -> Iterator[Part]:
-    """Each fragment's own verdict, and the leading candidates' probabilities along the text."""
-    best = winners(scores)
-    shares = judge.calibrate(scores).round(9) if judge else np.eye(len(names))[best]
-    stated = shares.max(axis=1) if judge else np.nan
-    yield "fragments", spans.assign(author=names[best], probability=stated)
-    leading = np.argsort(-shares.sum(axis=0), kind="stable")[:ROLLING]
-    repeated = spans.iloc[np.tile(np.arange(len(spans)), len(leading))]
-    authors = names[leading].repeat(len(spans))
-    yield "rolling", repeated.assign(author=authors, share=shares[:, leading].T.ravel())
+def _along(
+    rules: Rules, text: Scored, verdict: Verdict, names: np.ndarray
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """Each window's nearest candidate, and the leading candidates' probabilities in each window."""
+    nearest = winners(text.scores[:, : len(names)])
+    open_set = rules.open_set_for(text)
+    if open_set is None or rules.open_sets is None or text.obstacle:
+        shares = np.eye(len(names))[nearest]
+        probabilities = np.full(len(nearest), np.nan)
+    else:
+        shares = rules.open_sets.at(1, open_set.difficulty).probabilities(text.scores)[:, :-1]
+        probabilities = shares[np.arange(len(nearest)), nearest]
+    fragments = {
+        "start": text.starts,
+        "stop": text.stops,
+        "author": names[nearest],
+        "probability": probabilities,
+    }
+    totals = shares[:, verdict.ranking].sum(axis=0)
+    followed = verdict.ranking[np.argsort(-totals, kind="stable")[:FOLLOWED]]
+    rolling = {
+        "start": np.tile(text.starts, len(followed)),
+        "stop": np.tile(text.stops, len(followed)),
+        "author": names[followed].repeat(len(nearest)),
+        "share": shares[:, followed].T.ravel(),
+    }
+    return fragments, rolling
 
 
-def mean_rates(tally: Tally) -> np.ndarray:
-    """Of each method."""
-    sizes = tally.by_author(tally.sizes)
-    return np.asarray(
-        (tally.by_author(tally.correct)[:, sizes > 0] / sizes[sizes > 0]).mean(axis=1)
+def _held_out(open_set: OpenSet, names: np.ndarray, ids: np.ndarray) -> pd.DataFrame:
+    """The simulation's verdicts on the candidates' own passages."""
+    is_candidates = open_set.truth < open_set.candidates
+    truth = open_set.truth[is_candidates]
+    probabilities = open_set.probabilities(open_set.insiders.scores[is_candidates])
+    best = probabilities[:, :-1].max(axis=1)
+    weights = open_set.insiders.weights[is_candidates]
+    errors = probabilities - (np.arange(probabilities.shape[1]) == truth[:, None])
+    return pd.DataFrame(
+        {
+            "text": ids[open_set.insiders.rows[is_candidates]],
+            "author": names[truth],
+            "nearest": names[probabilities[:, :-1].argmax(axis=1)],
+            "probability": best.round(9),
+            "named": best >= open_set.naming_threshold,
+            "weight": weights / (weights.sum() or 1),
+            "group": open_set.groups[is_candidates],
+            "squared_error": (errors**2).sum(axis=1),
+        }
     )
 
 
-def validation(
-    simulation: Simulation, tally: Tally, names: np.ndarray, seed: int
-) -> Iterator[Part]:
-    count, cells = tally.correct.shape
-    scored = tally.by_author(tally.sizes) > 0
-    of_group = dict(zip(simulation.groups.tolist(), simulation.chosen.tolist(), strict=True))
-    nested = np.array([of_group[group] for group in tally.groups.tolist()])
-    settings = np.vstack([np.repeat(np.arange(count)[:, None], cells, axis=1), nested])
-    low, high = intervals(tally, settings, scored, seed)
-    methods = pd.DataFrame(tally.settings).rename(columns={"measure": "method"})[["method", "mfw"]]
-    chosen = np.arange(count) == simulation.best
-    yield (
-        "validation",
-        methods.assign(tpr=mean_rates(tally), low=low[:-1], high=high[:-1], chosen=chosen),
-    )
-    rates = author_rates(tally, nested, scored)
-    yield "accuracy", pd.DataFrame({"tpr": [rates.mean()], "low": low[-1], "high": high[-1]})
-    works = np.bincount(tally.authors, minlength=len(names))[scored]
-    yield "authors", pd.DataFrame({"author": names[scored], "works": works, "tpr": rates})
-
-
-def simulated(judge: Judge, size: int, names: np.ndarray, ids: np.ndarray) -> Iterator[Part]:
-    """The verdicts on held-out passages of one size, and their summary."""
-    count, weights = len(names), judge.weights / judge.weights.sum()
-    errors = judge.probabilities - (np.arange(count) == judge.authors[:, None])
-    summary: dict[str, Any] = {"size": size, "works": len(np.unique(judge.groups))}
-    rates: dict[str, Rate] = {"wrong": judge.rate(judge.wrong, judge.named), "lost": judge.lost}
-    for name, rate in (rates | {"admitted": judge.admitted}).items():
+def _summary(open_set: OpenSet, passages: pd.DataFrame) -> dict[str, Any]:
+    weights = passages.weight.to_numpy()
+    groups = passages.group.to_numpy()
+    is_named = passages.named.to_numpy()
+    is_wrong = (passages.nearest != passages.author).to_numpy()
+    rates: dict[str, Rate] = {
+        "wrong": rate_of(is_wrong, weights * is_named, groups),
+        "lost": rate_of(~is_named, weights, groups),
+        "admitted": open_set.admitted,
+    }
+    summary: dict[str, Any] = {"works": len(np.unique(open_set.groups))}
+    for name, rate in rates.items():
         summary |= {name: rate.rate, f"{name}_low": rate.low, f"{name}_high": rate.high}
-    constant = 1 - 1 / len(np.unique(judge.authors))
-    summary |= {"brier": weights @ (errors**2).sum(axis=1), "constant_brier": constant}
-    yield "simulation", pd.DataFrame([summary])
-    passages = {
-        "size": size,
-        "text": ids[judge.texts],
-        "author": names[judge.authors],
-        "nearest": names[judge.probabilities.argmax(axis=1)],
-        "probability": judge.probabilities.max(axis=1),
-        "named": judge.named,
-        "weight": weights,
-    }
-    yield "held_out", pd.DataFrame(passages)
+    if len(passages):
+        summary["brier"] = weights @ passages.squared_error
+        summary["constant_brier"] = 1 - 1 / passages.author.nunique()
+    return {name: round(value, 9) for name, value in summary.items()}
