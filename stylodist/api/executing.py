@@ -32,7 +32,7 @@ from stylodist.results.jobfile import NAME
 from stylodist.results.reserving import Reservation, reserve, reserve_free
 from stylodist.results.workspace import Workspace
 from stylodist.studies.job import Outcome, Settings
-from stylodist.studies.plan import Approval, DryRunEnded, Plan, awaiting
+from stylodist.studies.plan import Approval, DryRunEnded, awaiting
 
 RECORDED_LIBRARIES = ("numpy", "scipy", "numba", "dask", "pyarrow")
 
@@ -76,10 +76,10 @@ def execute(
         try:
             with session, awaiting(approval):
                 outcome = study.run(session, settings.model_copy(update={"out": folder}), inputs)
-                if isinstance(outcome, Plan):
-                    outcome.approve(session)
         except DryRunEnded as ended:
             return ended.plan
+        if not approval.given:
+            raise RuntimeError(f"{kind.name} never approved its plan: it must call Plan.approve.")
         result = _result_of(kind, outcome, claim, hashes)
         result.figure_formats = settings.figure_formats
         if same_texts and origin:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
+from math import isnan
 from typing import Annotated
 
 from pydantic import AfterValidator
@@ -16,7 +17,7 @@ _TEST = re.compile(r"([^<>=!]+)(<=|>=|!=|==?|<|>)([^<>=]*)")
 def _parse(condition: str) -> list[list[tuple[str, str, str]]]:
     def test(part: str) -> tuple[str, str, str]:
         match = _TEST.fullmatch(part.strip())
-        if not match or (match[2] in _SIGNS and _number(match[3]) != _number(match[3])):
+        if not match or (match[2] in _SIGNS and isnan(_number(match[3]))):
             raise ValueError(
                 f"cannot read '{part}'. Write tests such as author=Pushkin or year<1818, joined by"
                 " & for and, and by ; for or."
@@ -35,7 +36,7 @@ Condition = Annotated[str, AfterValidator(_checked)]
 
 
 def matching(option: str, condition: str | None, rows: Sequence[Mapping[str, str]]) -> list[bool]:
-    """A cell that is not a number is neither above nor below one."""
+    """Whether each row meets the condition. A cell that is no number is not above or below one."""
     choices = _parse(condition) if condition else []
     columns = dict.fromkeys(column for row in rows for column in row)
     for column, sign, value in (test for tests in choices for test in tests):

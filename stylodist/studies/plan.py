@@ -45,7 +45,7 @@ def awaiting(approval: Approval) -> Iterator[None]:
         _APPROVAL.reset(token)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Plan:
     """A job's size. Memory and disk are in bytes, and they and the time are estimates."""
 
@@ -75,9 +75,6 @@ class Plan:
         approval.given = True
         if approval.dry_run:
             raise DryRunEnded(self)
-
-    def check(self, session: Session, out: Path | None) -> None:
-        self.approve(session)
 
     def _check_memory(self, session: Session) -> None:
         check_memory(self.result_memory, "the results", self.remedy)

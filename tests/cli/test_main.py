@@ -52,7 +52,7 @@ def test_demo(tmp_path, capsys):
         ("--mfw 1e3", "--mfw: cannot read '1e3'"),
         ("--overlap nan", "--overlap"),
         ("--workers 0", "--workers"),
-        ("--tokenizer words", "'letters' or 'whitespace'"),
+        ("--tokenizer words", "'letters', 'whitespace'"),
         ("--tokenizer whitespace --punctuation", "does not go with"),
         ("--out corpus/Ann_0.txt/x", "Ann_0.txt is a file"),
         ("--out corpus", "--overwrite"),

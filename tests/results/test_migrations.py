@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 import stylodist
+from stylodist.api.kinds import KINDS
 from stylodist.results import migrations
+from stylodist.results.jobfile import NAME, read_stored_job
 
 STORED = Path(__file__).parents[1] / "api" / "format-1"
 
@@ -70,3 +72,14 @@ def test_an_old_job_says_when_its_counts_differ(project):
         stylodist.run(job, input=project / "corpus")
     with warnings.catch_warnings(action="error", category=UserWarning):
         stylodist.run(job, input=project / "corpus", mfw=5)
+
+
+@pytest.mark.parametrize(
+    "kind", ["attribute", "explore", "contrast", "classify", "verify", "parse", "sweep", "features"]
+)
+def test_the_settings_of_every_old_job_are_still_valid(kind, tmp_path):
+    shutil.unpack_archive(STORED / "studies.zip", tmp_path)
+    stored = read_stored_job((tmp_path if (tmp_path / kind).exists() else STORED) / kind / NAME)
+    model = KINDS[kind].settings
+    inputs = dict.fromkeys(model.paths() & stored.settings.keys(), tmp_path)
+    assert model.parse(stored.settings | inputs).saved().keys() >= stored.settings.keys()
