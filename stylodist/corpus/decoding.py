@@ -5,12 +5,13 @@ from pathlib import Path
 import chardet
 import numpy as np
 
-from stylodist.corpus.garbling import check_decoded
+from stylodist.corpus.garbling import check_decoded, check_not_damaged_utf8
 from stylodist.corpus.limits import CORPUS_BYTES, check_size
 from stylodist.errors import StylodistError, reason
 from stylodist.locations import public
 
 _SCORED_BYTES = 16 * 1024  # chardet tells legacy encodings apart by this much of a file's start.
+_EXAMINED_BYTES = 64 * 1024  # Of the telling part. Decoding then checks the rest.
 _BLOCK = 256  # Bytes: a few lines, and a multiple of every encoding's unit.
 _OPENING_BLOCKS = 16  # They hold any byte order mark or declared encoding.
 
@@ -31,7 +32,7 @@ def decode(data: bytes, name: str, stated: str | None = None) -> tuple[str, str]
     """
     sample = _telling_part(data)
     encoding = chardet.detect(
-        sample, max_bytes=max(len(sample), 1), prefer_superset=not sample.isascii()
+        sample, max_bytes=_EXAMINED_BYTES, prefer_superset=not sample.isascii()
     )["encoding"]
     if stated and not (encoding or "").lower().startswith("utf"):
         encoding = stated
@@ -40,6 +41,7 @@ def decode(data: bytes, name: str, stated: str | None = None) -> tuple[str, str]
     try:
         content = data.decode(encoding, "replace" if stated else "strict")
     except (UnicodeError, LookupError) as error:
+        check_not_damaged_utf8(data, name)
         raise StylodistError(
             f"{name} is damaged ({error}). Save it again as UTF-8, or give --encoding."
         ) from None
@@ -48,7 +50,7 @@ def decode(data: bytes, name: str, stated: str | None = None) -> tuple[str, str]
 
 
 def _telling_part(data: bytes) -> bytes:
-    """The data without its long runs of ASCII, which all encodings read alike."""
+    """The data's start without its long runs of ASCII, which all encodings read alike."""
     if len(data) <= _SCORED_BYTES or data.isascii():
         return data
     whole = len(data) - len(data) % _BLOCK
@@ -56,4 +58,5 @@ def _telling_part(data: bytes) -> bytes:
     telling = blocks.max(axis=1) > 127
     telling[1:] |= telling[:-1].copy()  # A character may end in the next block.
     telling[:_OPENING_BLOCKS] = True
-    return data if telling.all() else blocks[telling].tobytes() + data[whole:]
+    chosen = np.flatnonzero(telling)[: 1 + _EXAMINED_BYTES // _BLOCK]
+    return blocks[chosen].tobytes() + data[whole:]

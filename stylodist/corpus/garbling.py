@@ -28,7 +28,7 @@ _SAMPLE = 2000  # Characters enough to see what script a text is in.
 def check_decoded(data: bytes, content: str, encoding: str, name: str, stated: bool) -> None:
     """Refuse a file that the encoding does not fit, such as UTF-8 with a stray byte."""
     if not encoding.lower().startswith("utf") and not data.isascii():
-        _check_not_utf8(data, name, _UTF8_PER_STRAY_IF_STATED if stated else _UTF8_PER_STRAY)
+        check_not_damaged_utf8(data, name, _UTF8_PER_STRAY_IF_STATED if stated else _UTF8_PER_STRAY)
     elif stated and content.count(_LOST) > _losses_allowed(content) + data.count(_LOST.encode()):
         raise StylodistError(
             f"{name} is not in {encoding}: {content.count(_LOST):,} of its bytes cannot be read"
@@ -79,7 +79,8 @@ def _losses_allowed(content: str) -> int:
     return _FEW_LOSSES + len(content) // _CHARACTERS_PER_LOSS
 
 
-def _check_not_utf8(data: bytes, name: str, per_stray: int) -> None:
+def check_not_damaged_utf8(data: bytes, name: str, per_stray: int = _UTF8_PER_STRAY) -> None:
+    """Refuse data that has so many sound UTF-8 characters for each byte that is not one."""
     as_utf8 = data.decode("utf-8", "replace")
     strays = as_utf8.count(_LOST) - data.count(_LOST.encode())
     sound = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - strays

@@ -42,7 +42,8 @@ _CREDIT_LENGTH = 1200  # A longer paragraph is the book's, whatever it says.
 
 def without_gutenberg(content: str) -> str:
     """The books in a file, of which there may be several, without all that Gutenberg added."""
-    markers = _markers(content) if "GUTENBERG" in content or "Gutenberg" in content else []
+    ends = content[:_HEADER_LENGTH] + content[max(len(content) - _HEADER_LENGTH, _HEADER_LENGTH) :]
+    markers = _markers(content) if "GUTENBERG" in ends or "Gutenberg" in ends else []
     if markers:
         books = map(_without_credits, _books(content, markers))
         return "\n".join(_SHAKESPEARE_NOTICE.sub("", book) for book in books)

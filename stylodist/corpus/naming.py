@@ -40,6 +40,8 @@ _VOLUME = re.compile(
 )
 _DASH = re.compile(r"_[-–—]_| [-–—] ")
 _DOTTED = re.compile(r"[^._\d][^._]{2,}\.\S")  # Not an initial, as in J.Austen_Emma.
+_DATED = re.compile(r"[^.]{2,}\.[^.]*[^.\d]\.\d{4}(?:-\d+)?")  # Author.Title.1860
+_NUMBER_ALONE = re.compile(r"[^.]*\.[\d\W]+")
 _NEARLY_ALL = 0.8
 
 
@@ -134,7 +136,8 @@ def _sorting_folders(paths: list[str]) -> tuple[set[str], str]:
     if len(names) < 2 or not _most((label.author in names for label in inner), _NEARLY_ALL):
         return set(), ""
     if len(folders) == 1:  # It holds all the rest, unless other authors stand beside it.
-        beside = any(author_and_work(path)[0] for path in paths if "/" not in path)
+        loose = {author_and_work(path)[0] for path in paths if "/" not in path} - {""}
+        beside = loose and not loose & names
         (folder,) = folders
         if not beside and _is_proper(folder) and len(names) == len(inner) and inner[0].guessed:
             # Dickens/Bleak_House and Dickens/Hard_Times; or Victorians/Eliot_Romola and so on.
@@ -211,8 +214,8 @@ def _folders_or_names(paths: list[str], inner: list[Label]) -> tuple[set[str], s
     else:
         several = len(sizes) >= 2 * len(set(folders))
         repeated = _most((sizes[name] > 1 for name in names), _NEARLY_ALL)
-        direct = _most(label.guessed for label in inner)
-        if proper_folders or numbered or not (several and repeated and direct):
+        likely = repeated if _most(label.guessed for label in inner) else proper_names
+        if proper_folders or numbered or not (several and likely):
             return set(), ""
     place = next(number for number, name in enumerate(names) if name)
     by_name = "{author}_{work}" if inner[place].guessed else "{}/{author}/{work}"
@@ -236,18 +239,19 @@ def _split_names(names: list[str]) -> tuple[list[tuple[str, str]], str]:
             for split, by_rule in zip(splits, plain, strict=True)
         ]
         return splits, _reversed_doubt(names, splits, dashes)
-    dotted = [name for name in names if _DOTTED.match(name)]
-    # In Jane.Austen_Emma every name has an underscore, and no dot after it.
-    if 2 * len(dotted) > len(names) and any(
-        "_" not in name or "." in name.partition("_")[2] for name in dotted
-    ):
-        titled = [name for name in dotted if not re.fullmatch(r"[^.]*\.[\d\W]+", name)]
-        if 2 * len(titled) > len(dotted):
-            return [
-                _split(name, ".") if _DOTTED.match(name) else by_rule
-                for name, by_rule in zip(names, plain, strict=True)
-            ], ""
+    if _are_dotted(names):
+        return [
+            _split(name, ".") if _DOTTED.match(name) or _DATED.fullmatch(name) else by_rule
+            for name, by_rule in zip(names, plain, strict=True)
+        ], ""
     return plain, _second_part_doubt(names)
+
+
+def _are_dotted(names: list[str]) -> bool:
+    """Whether a dot ends the author. In Jane.Austen_Emma it does not, nor in paper.1."""
+    dotted = [name for name in names if _DOTTED.match(name) and not _NUMBER_ALONE.fullmatch(name)]
+    no_rule = any("_" not in name or "." in name.partition("_")[2] for name in dotted)
+    return _most(map(_DATED.fullmatch, names)) or (no_rule and 2 * len(dotted) > len(names))
 
 
 def _dash_of(name: str) -> str:

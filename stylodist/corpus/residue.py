@@ -1,6 +1,6 @@
 """What is not words in a plain text or a cell: tags, entities, addresses and page numbers.
 
-Each rule first looks for a character or two that it needs, so clean text costs almost nothing.
+Each rule first looks for one character that it needs, so clean text costs almost nothing.
 """
 
 import re
@@ -31,6 +31,7 @@ _MAIL = re.compile(r"(?<![\w.+-])[A-Za-z0-9._+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A
 _PAGE = r"(?:[Pp]g\.?|[Pp]age|PAGE|[Pp]p?\.|[Ss]eite|S\.|[Сс]тр\.|[Ff]ol\.)"
 _PAGE_NUMBER = re.compile(rf"\[{_PAGE} ?(?:\d{{1,5}}[rvab]?|[ivxlc]{{1,9}})\]")
 _PAGE_LINE = re.compile(r"Page \d{1,5}(?: of \d{1,5}|(?= ?-?[ \r]*$))", re.M)
+_FIRST_PAGES = 50_000  # Characters. A text that numbers its pages has begun to by then.
 _EDITORS_BRACKET = re.compile(
     r"\[(?:Illustration|Footnote(?: \w{1,4})?|Sidenote|Transcriber['’]s [Nn]otes?|Blank Page)"
     r"(?:[:.](?:[^\[\]]|\[[^\[\]]{0,200}\]){0,5000})?\]"
@@ -52,20 +53,20 @@ def without_residue(content: str) -> str:
         content = re.sub(r"(?:\\r)?\\n", "\n", content).replace("\\t", "\t")
     if "\x1b" in content:
         content = _TERMINAL_COLOUR.sub("", content)
-    if "xmilestone" in content:
+    if "x" in content and "xmilestone" in content:
         content = _MILESTONE.sub(division_mark("", 1), content)
     return content
 
 
 def without_references(content: str) -> str:
     """The text without addresses, page numbers and the notes that editors put in brackets."""
-    if ("/" in content and "://" in content) or "www." in content:
+    if ("/" in content and "://" in content) or ("w" in content and "www." in content):
         content = _URL.sub("", content)
     if "@" in content:
         content = _MAIL.sub("", content)
     if "[" in content:
         content = resolved(_PAGE_NUMBER.sub(PAGE_BREAK, _EDITORS_BRACKET.sub(" ", content)))
-    if "Page " in content:
+    if "Page " in content[:_FIRST_PAGES]:
         content = _PAGE_LINE.sub(_unless_in_sentence, content)
     return content
 

@@ -91,13 +91,13 @@ def can_read(texts: Sequence[Text]) -> bool:
         return False
 
 
-def read(text: Text, tokenizer: str = "letters", whole: bool = False) -> tuple[str, str]:
+def read(text: Text, tokenizer: str = "letters") -> tuple[str, str]:
     """The author's words and their encoding, as the tokenizer of that name is to count them.
 
     `whitespace` takes a text as it stands, but for Project Gutenberg's header and licence, and
     `stylo` keeps even those, as R stylo does.
     """
-    marked, encoding = read_marked(text, "stylo" if whole else tokenizer)
+    marked, encoding = read_marked(text, tokenizer)
     return without_divisions(marked), encoding
 
 

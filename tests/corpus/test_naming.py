@@ -49,6 +49,8 @@ def test_misread_labels(data, folder, expected):
         ("train/17/a train/18/b test/17/c", "17 18 17"),
         ("a/b/c/d/e/f/g/h/i/j/k/l/m/n/Ann_x a/b/c/d/e/f/g/h/i/j/k/l/m/n/Bob_y", "Ann Bob"),
         ("known/Ann_a known/Bob_b unknown/x unknown/y unknown/z", "Ann Bob - - -"),
+        ("Lev_Ray.Mill.1860 Lev_Fox.Old_road.1861 Li.Hat.1870", "Lev_Ray Lev_Fox Li"),
+        ("Ann_1 Cat_1 added/Ann_2 added/Bob_1", "Ann Cat Ann Bob"),
         ("Ann/One Ann/Two", "Ann Ann"),
         ("Ann/novels/x Ann/poems/y Bob/novels/z Bob/poems/w", "Ann Ann Bob Bob"),
         ("Ann/Bleak_House Ann/Hard_Times Bob/Jane_Eyre Bob/Agnes_Grey", "Ann Ann Bob Bob"),
@@ -77,6 +79,7 @@ def test_a_dash_with_spaces():
     [
         ("Spring/Ann_a|Spring/Bob_b|Winter/Ann_c|Winter/Bob_d", "Spring", "Ann"),
         ("Dickens/Bleak_House|Dickens/Hard_Times", "Dickens", "Bleak"),
+        ("19c/Ann/a|19c/Bob/b|20c/Cat/c|20c/Dan/d", "19c", "Ann"),
         ("x1/ann/a|x1/bob/b|x2/ann/c|x2/bob/d", "x1", "ann"),
         ("1850_Ann_a|1851_Ann_b|1852_Bob_c|1853_Bob_d", "1850", "Ann"),
         ("Door - Ann|Hat - Ann|Mill - Bob|Road - Bob", "Door", "Ann"),
