@@ -9,7 +9,7 @@ import pandas as pd
 
 from stylodist.learn.models import title_of
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted, percent
+from stylodist.report.numbers import counted
 from stylodist.report.page import Passage, Report, Section, Table
 from stylodist.report.style import PUBLISHED
 from stylodist.studies.segment.figures import looks_of, ribbon
@@ -89,7 +89,7 @@ def _stretches(segments: pd.DataFrame, names: Mapping[str, str], has_candidates:
         "From word": segments["first_word"].map("{:,}".format),
         "Words": segments["words"].map("{:,}".format),
         "Hand": segments["hand"].map(names),
-        "Probability": segments["probability"].map(percent),
+        "Probability": segments["probability"].map(_probability),
         "Opening": segments["opening"].str[:44],
     }
     if not has_candidates:
@@ -178,6 +178,10 @@ def _method(detection: pd.DataFrame, summary: Any) -> Section:
         "Found": detection["found"].map("{:.0%}".format),
     }
     return Section("Method, and how far to trust it", text, _table(columns))
+
+
+def _probability(value: float) -> str:
+    return "–" if pd.isna(value) else f"{min(value, 0.99):.0%}"
 
 
 def _table(columns: Mapping[str, pd.Series]) -> Table:

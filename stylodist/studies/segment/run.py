@@ -77,7 +77,10 @@ def run(session: Session, settings: SegmentSettings, inputs: Inputs) -> Outcome:
         )
         job.findings.append(Finding("short-text", f"{text.name} was not divided: {why}"))
     findings = [*job.findings, *_text_findings(settings, texts)]
-    findings += asked.cleaning_findings + known.findings if known else asked.findings
+    findings += (known or asked).findings
+    if known:
+        has_editions = any(finding.kind == "editions" for finding in findings)
+        findings += [f for f in asked.cleaning_findings if f.kind != "editions" or not has_editions]
     tables = {"texts": texts_table(known or asked), "findings": findings_table(findings)}
     return Outcome(settings, joined_parts(parts) | tables)
 

@@ -29,7 +29,7 @@ def headline(segments: pd.DataFrame, summary: Any) -> str:
             return f"No names can be given: {summary.note}."
         if len(shares) == 1:
             return "No change of style stands out from what one author's book shows."
-        parts = ", ".join(f"{hand} {_share(share)}" for hand, share in shares.items())
+        parts = ", ".join(f"{hand} {_share(share)}" for hand, share in sorted(shares.items()))
         return f"{_spelt(len(shares), 'style').capitalize()}: {parts}; {changes}."
     if summary.expected_accuracy < RELIABLE and shares.index.tolist() != [""]:
         return (
