@@ -1,5 +1,9 @@
 """From files to a sparse table of counts, a row for each text, on one core."""
 
+import os
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
 import pyarrow as pa
 from sklearn.feature_extraction.text import CountVectorizer
 
@@ -17,13 +21,24 @@ def theirs(corpus, options):
     return CountVectorizer(input="filename", **options).fit_transform(sorted(corpus.rglob("*.txt")))
 
 
+def first_time(corpus, family):
+    """Counting with an empty cache, which it fills."""
+    with TemporaryDirectory() as cache, patch.dict(os.environ, STYLODIST_CACHE=cache):
+        return count(corpus, family)
+
+
 def main(corpora):
-    """stylodist's time includes work that the peer does not do: hashing, and finding encodings."""
+    """stylodist's time includes work that the peer does not do.
+
+    That is hashing, finding encodings, editions and boilerplate, and filling the cache.
+    """
     pa.set_cpu_count(1)
-    header("Corpus", "Features", "Counted", "CountVectorizer (s)", "stylodist (s)", "Ratio")
+    times = ("CountVectorizer (s)", "stylodist (s)", "Ratio", "From the cache (s)")
+    header("Corpus", "Features", "Counted", *times)
     for corpus in corpora:
         for name, (family, options) in JOBS.items():
             peer, _ = timed(theirs, corpus, options, repeats=2 if name == "words" else 1)
-            own, (block, *_) = timed(count, corpus, family, repeats=3)
-            total = f"{block.totals.sum():,}"
-            row(corpus.name, name, total, f"{peer:.2f}", f"{own:.2f}", f"{peer / own:.1f}×")
+            own, (block, *_) = timed(first_time, corpus, family, repeats=3)
+            cached, _ = timed(count, corpus, family, repeats=2)
+            figures = (f"{peer:.2f}", f"{own:.2f}", f"{peer / own:.1f}×", f"{cached:.2f}")
+            row(corpus.name, name, f"{block.totals.sum():,}", *figures)

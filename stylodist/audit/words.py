@@ -103,7 +103,10 @@ def _author_in_text(
             f"The author's name is in the text, as in “{examples[signed[0]]}”: {named}. It is often"
             " a title page or an editor's preface, which gives the answer away and is not the"
             " author's prose. Remove that matter.",
-            [Detail(texts[t].id, f"{in_text[t]:,}×, first in: {examples[t]}") for t in signed],
+            [
+                Detail(texts[t].id, f"{in_text[t]:,}×, first in: {examples[t]}")
+                for t in signed.tolist()
+            ],
         )
 
 

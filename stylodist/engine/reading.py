@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -61,7 +62,12 @@ def tokenise_corpus(
     digest = sha256(json.dumps(cleaning, sort_keys=True).encode()).hexdigest()
     layers = sorted(LAYERS.keys() & layers)
     batches = list(batches_of(session.runner.readable(texts)))
-    options = {"tokenizer": tokenizer, "lenient": lenient, "layers": layers, "cleaning": cleaning}
+    options: dict[str, Any] = {
+        "tokenizer": tokenizer,
+        "lenient": lenient,
+        "layers": layers,
+        "cleaning": cleaning,
+    }
     shares_store = isinstance(session.runner, Embedded) or is_url(session.store.location)
     streams = []
     for batch in batches:
