@@ -121,8 +121,12 @@ def _search(edges: _Edges, edge: Edge, seed: int) -> Iterator[Recurrence]:
             continue
         texts, firsts, length = _grown(edges, texts[fresh], places[fresh], seed)
         tried[(firsts[:, None] + np.arange(length - seed + 1)).ravel()] = True
-        beyond = edges.high[texts] - firsts - length if edge == "end" else firsts - edges.low[texts]
+        before = firsts - edges.low[texts]
+        after = edges.high[texts] - firsts - length
+        beyond, within = (after, before) if edge == "end" else (before, after)
         if edge != "none":
+            if np.median(beyond) > np.median(within + edges.skipped[texts]):
+                continue  # It belongs to the other edge, of texts that are very short.
             at_edge = beyond <= slack_of(length)
             texts = texts[at_edge]
             firsts = firsts[at_edge]

@@ -17,6 +17,7 @@ from stylodist.counting.tokenizers import Tokenizer
 
 _OVERRUN = 3  # Words by which a passage may have grown into texts that begin or end alike.
 _SENTENCE_END = re.compile(r"[.!?…:|\])\-–—。؟]")
+_ADDRESSING = (",", ":")  # They end a salutation, which belongs to its letter or speech.
 _LONGEST_VERSE = 75  # Characters in a line.
 _VERSE_SPREAD = 0.35  # Lines of verse are within this share of their usual length.
 _NEIGHBOURS = 4  # Lines beside a passage, which show whether it stands in verse.
@@ -103,9 +104,12 @@ def _trimmed(holders: Sequence[_Holder], runs: list[range], at_start: bool) -> l
 
 def _is_apart(found: Recurrence, holder: _Holder, run: range) -> bool:
     """Whether, in this text, the passage is no part of the work."""
-    if found.edge == "start" and len(run) < SHORTEST_WITH_SLACK:
-        return False  # A greeting.
     gap = holder.gap(run.stop if found.edge == "start" else run.start)
+    is_greeting = len(run) < SHORTEST_WITH_SLACK or (
+        len(run) < LONG and gap.startswith(_ADDRESSING)
+    )
+    if found.edge == "start" and is_greeting:
+        return False
     if found.authors == 1 and _times(holder.words, run) > 1 and "\n\n" not in gap.replace("\r", ""):
         return False
     if _is_verse(holder, run, found.edge == "start"):
@@ -126,6 +130,7 @@ def _is_apart(found: Recurrence, holder: _Holder, run: range) -> bool:
 
 
 def _times(words: list[str], run: range) -> int:
+    """How often the text has this run of its words."""
     return f" {'  '.join(words)} ".count(f" {'  '.join(words[run.start : run.stop])} ")
 
 

@@ -73,10 +73,20 @@ def count_marks(points: np.ndarray, ends: np.ndarray) -> np.ndarray:
 def _count(
     points: np.ndarray, ends: np.ndarray, slots: np.ndarray, styles: np.ndarray, count: int
 ) -> np.ndarray:
-    marks, last = np.zeros((len(ends), count + 1), np.int64), np.uint32(len(slots) - 1)
+    marks = np.zeros((len(ends), count + 1), np.int64)
+    last = np.uint32(len(slots) - 1)
     pairs = np.zeros((2, len(styles), len(styles)), np.int32)  # Two, so that additions overlap.
     for text, end in enumerate(ends):
-        own, before = points[ends[text - 1] if text else 0 : end], np.uint8(0)
+        own = points[ends[text - 1] if text else 0 : end]
+        before = np.uint8(0)
+        if len(own) < pairs.size:  # Summing the table of pairs would take longer than the text.
+            for point in own:
+                slot = slots[min(point, last)]
+                if slot:
+                    for style in styles[before, slot]:
+                        marks[text, style] += 1
+                before = slot
+            continue
         pairs[:] = 0
         for place in range(len(own)):
             slot = slots[min(own[place], last)]

@@ -44,6 +44,13 @@ def test_boilerplate_changes_no_count_and_joins_no_groups(addition):
     assert kinds(prepared) == ["boilerplate"]
 
 
+@pytest.mark.parametrize("layout", ["{notice}\n\n{text}", "{text}\n\n{notice}"])
+def test_very_short_messages_keep_their_own_words(layout):
+    notes = invented(works=15, words=8)
+    prepared = prepare({n: layout.format(notice=NOTICE, text=text) for n, text in notes.items()})
+    assert words(prepared) == words(prepare(notes))
+
+
 def test_marks_go_with_it():
     mails = {name: ADDITIONS["both"](name, text) for name, text in MAILS.items()}
     marks = Tokenizer(punctuation=True)
@@ -77,7 +84,8 @@ def test_a_disputed_text_loses_what_the_known_ones_do():
     "formula",
     [
         lambda text: f"Once upon a time, in a kingdom far away, there lived a {text}",
-        lambda text: f"Dear all,\n{text}",
+        lambda text: f"Dear all\n{text}",
+        lambda text: f"Fellow-Citizens of the Senate and House of Representatives:\n\n{text}",
         lambda text: f"{text[:150]} when early dawn, the rosy-fingered one, appeared {text[150:]}",
     ],
 )
