@@ -121,7 +121,7 @@ def french(data):
 
 
 def novels(data):
-    """In each round a fifth of the authors are outsiders, and one novel of each other is disputed."""
+    """In each round a fifth of the authors are outsiders, and a novel of each other is disputed."""
     texts = texts_in(data / "english")
     turns = texts.author.factorize()[0] % ROUNDS
     works = texts.groupby("author").cumcount()

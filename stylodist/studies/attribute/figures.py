@@ -7,9 +7,11 @@ import pandas as pd
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out
+from stylodist.report.panels import panels
+from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out, look
 
 LEADERS = 5  # The authors who get a colour.
+FEWEST_LENGTHS = 3  # For a line to say more than a bar.
 OTHERS = "#d9dee3"
 BAND = 0.68  # Of a text's row, in the figure along the texts. The rest holds its name.
 
@@ -73,7 +75,27 @@ def rolling(table: pd.DataFrame) -> Figure:
 
 
 def shares(table: pd.DataFrame) -> Figure:
-    """A bar for each method, parted among the authors by their shares of the single fragments."""
+    """Each method's shares: against the passages' length, if the texts are long enough for that."""
+    lengths = np.unique(table.fragment_length)
+    if table.length.nunique() > 1 or len(lengths) < FEWEST_LENGTHS:
+        return _shares_of_fragments(table)
+    counts = table.pivot_table("fragments", ["method", "fragment_length"], "author", "sum", 0)
+    parts = counts.div(counts.sum(axis=1), axis=0)
+    methods = table.method.unique()
+    places = np.linspace(0, 1, len(lengths))
+    series = [
+        (
+            parts[author].unstack().reindex(index=methods, columns=lengths).to_numpy(),
+            look(number) | {"label": label(author, 18)},
+        )
+        for number, author in enumerate(counts.sum().nlargest(LEADERS).index)
+    ]
+    ticks = {place: f"{length:,}" for place, length in zip(places, lengths, strict=True)}
+    return panels(list(methods), places, ticks, series, "Words in a passage", "Share of passages")
+
+
+def _shares_of_fragments(table: pd.DataFrame) -> Figure:
+    """A bar for each method, parted among the authors."""
     single = table[table.fragment_length == table.length]
     counts = single.pivot_table("fragments", "method", "author", "sum", 0, sort=False)
     leaders = counts.sum().nlargest(LEADERS).index
