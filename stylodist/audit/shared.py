@@ -21,7 +21,7 @@ WORDS = 8
 SAMPLE = 2048  # Shingles from each work, which measures a share near a tenth to ±0.007.
 SHARE = 0.1
 LEAST_WORDS = 12  # In common. Fewer are a stock phrase, as "thanks, I will call you tomorrow" is.
-LEAST_WHOLE = 5  # The same for two texts that are wholly alike.
+LEAST_WHOLE = 5  # The same for texts that are wholly alike, unless each is a whole work.
 PASSAGE = 200  # So many words in common can decide a fragment, however long the works are.
 # A shingle is traced to this many of the longest works that hold it. Joining is transitive, so
 # that is enough, and a footer on each of 100,000 texts does not cost their square.
@@ -94,7 +94,7 @@ def links(
 def is_large_enough(shares: np.ndarray, shorter: np.ndarray, longer: np.ndarray) -> np.ndarray:
     """Whether these shares of the shorter texts, of these sizes, are more than a stock phrase."""
     words = np.minimum(shares * (shorter - WORDS + 1) + WORDS - 1, shorter)
-    wholly_alike = (shares == 1) & (shorter == longer) & (shorter >= LEAST_WHOLE)
+    wholly_alike = (shares == 1) & (shorter == longer)
     return np.asarray((words.round() >= LEAST_WORDS) | wholly_alike)
 
 
@@ -111,6 +111,12 @@ def works_of(texts: Sequence[Text]) -> np.ndarray:
 def between_works(found: Sequence[Link], works: np.ndarray, sizes: np.ndarray) -> list[Link]:
     """The links whose texts make a tenth of the shorter work, or a long passage of it."""
     work_sizes = np.bincount(works, sizes)
+    is_part = sizes < work_sizes[works]
+    found = [
+        link
+        for link in found
+        if sizes[link.shorter] >= LEAST_WHOLE or not is_part[[link.shorter, link.longer]].any()
+    ]
     shared: Counter[frozenset[int]] = Counter()
     pairs = [frozenset(works[[link.shorter, link.longer]].tolist()) for link in found]
     for pair, link in zip(pairs, found, strict=True):

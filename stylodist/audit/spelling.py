@@ -40,7 +40,7 @@ PURE_PAIRS = 20  # So many endings that one side never uses are spelling, and no
 PURE_EXPECTED = 10  # The uses that each would have had there.
 PURE_SHARE = 0.25  # Of the rule's pairs.
 ONE_WAY = 3  # Chance pairs fall either way; a rule's fall one way at least so many times as often.
-MOSTLY = 0.8  # The share of a rule's pairs that show where in the word it holds.
+MOSTLY = 0.8  # The share of a rule's pairs that show it to hold only at a word's end.
 LEAST_SEEN = 0.2  # A letter's rule is credited with no more words than its twins are this share of.
 EDITION_OWN_SHARE = 0.15  # Old printers mixed their spellings.
 _ROUNDS = 3
@@ -245,7 +245,7 @@ def _rule(table: WordCounts, candidates: _Candidates) -> Rule | None:
         letter_uses = _uses_of(table, fold["old"])
         rates = [letter_uses[sides == s].sum() / table.sizes[sides == s].sum() for s in (1, -1)]
         weight = min(max(rates), weight / LEAST_SEEN)
-    in_endings = candidates.in_ending[agree].mean() >= MOSTLY
+    in_endings = candidates.in_ending[agree].mean() > 1 / 2
     may_be_grammar = in_endings and not fold and not _is_pure(uses.counts[agree])
     return Rule(edit, pairs, sides, float(weight), fold, bool(may_be_grammar))
 

@@ -22,8 +22,8 @@ STRAY = 0.05  # Up to this share of a word's uses may be in the spelling of the 
 EDITION_RULES = 3  # Editions that differ in so many rules differ in more than can be listed.
 EDITION_WEIGHT = 0.01  # The share of words that their twins make, beside the weightiest rule's.
 # The same in one text, beside a corpus. Plays in folio spelling against modern ones, and the
-# reverse, had .004 to .045; plays and novels against others in their spelling, at most .0007.
-OWN_EDITION_WEIGHT = 0.003
+# reverse, had .0043 to .045. Of 37 novels, one in dialect had .0033, and the next .0003.
+OWN_EDITION_WEIGHT = 0.004
 WELL_KNOWN = 10  # Uses in the corpus. A rarer word is often missing from a text by chance.
 EXAMPLES = 12
 LACKING = 0.0005  # A letter in fewer of a corpus's words is not one of its own.
@@ -111,11 +111,13 @@ class Lexicon:
         for word, count in text.items():
             for edit, twin in self._twins.get(word, ()):
                 # The text mostly lacks the usual form, and has this one about as often instead.
-                is_steady = count <= 4 * self._expected(twin, size) + 2
-                if is_steady and 2 * text.get(twin.usual, 0) <= count:
+                expected = self._expected(twin, size)
+                is_steady = count <= 4 * expected + 2
+                if is_steady and 2 * text.get(twin.usual, 0) <= min(count, expected):
                     by_edit[edit][word] = twin
+        # The commonest pair is left out of a rule's weight: it may be a hero's name.
         weights = {
-            edit: sum(text[word] for word in twins) / size
+            edit: sum(sorted(text[word] for word in twins)[:-1]) / size
             for edit, twins in by_edit.items()
             if len(twins) >= (LEAST_OLD_PAIRS if is_old_twin(edit) else LEAST_PAIRS)
         }
@@ -127,7 +129,9 @@ class Lexicon:
             if is_new and self._is_spelling(edit, twins, weights[edit], size):
                 rules.append(edit)
                 explained.update(twins)
-        respelt = ((word, self.respelt(word, rules)) for word in text) if rules else ()
+        # A word that the text uses no more than the corpus does is not another in disguise.
+        unusual = (w for w in text if text[w] * self.total > 2 * self.counts.get(w, 0) * size)
+        respelt = ((word, self.respelt(word, rules)) for word in unusual) if rules else ()
         words = {word: new for word, new in respelt if new != word}
         strange = self._of_another_edition(by_edit, explained, text, size)
         pairs = strange or {word: new for word, new in words.items() if new in self.counts}

@@ -59,6 +59,12 @@ def test_a_disputed_text_alone_is_respelt(plays, rule):
     assert words(prepare({"respelt": RULES[rule](text)}, cleaning=saved)) == [respelt]
 
 
+def test_a_heros_name_is_no_rule(data):
+    novels = {path.stem: path.read_text("utf-8") for path in data("english").rglob("*.txt")}
+    known = prepare({name: novels[name] for name in ("barclay_ladies", "eliot_adam", "hardy_jude")})
+    assert kinds(prepare({"the Boy": novels["barclay_postern"]}, like=known)) == []
+
+
 def test_french_and_russian_before_their_reforms(data):
     french = excerpts(data("genres") / "french-plays", 30_000, step=5)
     half = dict(list(french.items())[:8])
