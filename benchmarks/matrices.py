@@ -18,7 +18,8 @@ from benchmarks.inputs import fragment_counts
 from benchmarks.peers import CORES, SLICE
 from benchmarks.timing import header, row, timed
 
-ROWS, FEATURES = 8000, 1650
+ROWS = 8000
+FEATURES = 1650
 
 
 def z_scores(x):
@@ -35,7 +36,8 @@ def l1(x):
 
 
 def soergel(x):
-    out, sums = l1(x), x.sum(axis=1)
+    out = l1(x)
+    sums = x.sum(axis=1)
     return 2 * out / (out + sums + sums[:, None])
 
 
@@ -46,7 +48,8 @@ def cosine(x):
 
 
 def euclidean(x):
-    out, squares = x @ x.T, (x * x).sum(axis=1)
+    out = x @ x.T
+    squares = (x * x).sum(axis=1)
     out *= -2
     out += squares
     out += squares[:, None]

@@ -19,12 +19,14 @@ SLICE = 128  # faiss and SimSIMD are at their best when the searched side stays 
 
 def by_slices(x, groups, nearest_in, rows=slice(None)):
     """`nearest_in(rows)` searches a slice that lies within one group."""
-    best, where = np.full(len(x), np.inf, np.float32)[rows], np.zeros(len(x), np.int64)[rows]
+    best = np.full(len(x), np.inf, np.float32)[rows]
+    where = np.zeros(len(x), np.int64)[rows]
     for start, stop in pairwise([0, *np.flatnonzero(np.diff(groups)) + 1, len(x)]):
         for left in range(start, stop, SLICE):
             distance, place = nearest_in(slice(left, min(left + SLICE, stop)))
             better = (distance < best) & (groups[rows] != groups[left])
-            best[better], where[better] = distance[better], left + place[better]
+            best[better] = distance[better]
+            where[better] = left + place[better]
     return where
 
 

@@ -1,5 +1,6 @@
-"""The whole `stylodist sweep` command beside the best-of-breed loop.
+"""The whole `stylodist sweep` command beside the best-of-breed loop, which is its one baseline.
 
+For every measure and MFW, the loop calls the fastest peer on all cores (see `peers.py`).
 stylodist is charged for everything: start-up, reading, counting, tables and the report. The peers
 are charged only for their search. They are timed at evenly spaced MFW values and scaled by the
 sum of the grid; the slow ones, for JSD and Labbé, on every eighth row. Their neighbours are
@@ -14,18 +15,24 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import command, header, row, timed
+from benchmarks.versions import WARM_UP_LENGTH
 
 GRID = np.arange(100, 3201, 50)
+MEASURES = (
+    *("manhattan", "burrows", "cosine", "cosine-delta", "spearman", "spearman-delta"),
+    *("jensen-shannon", "soergel", "labbe"),
+)
+SLOW_PEERS_STEP = 8  # They search for every eighth row.
 
 
 def main(corpus, length, samples):
-    names = "manhattan burrows cosine cosine-delta spearman spearman-delta jensen-shannon soergel"
     with TemporaryDirectory() as scratch:
-        out = Path(scratch)
-        job = "sweep", corpus, "--lengths", length, "--out", out, "--overwrite"
-        command(*job, "--overlap", 0, "--mfw", "100,200")  # Compiles the kernels.
+        out = Path(scratch, "sweep")
+        job = "sweep", corpus, "--out", out, "--overwrite"
+        command(*job, "--lengths", WARM_UP_LENGTH)
         ours = {
-            name: command(*job, "--measures", name) for name in [*names.split(), "labbe", "paper"]
+            name: command(*job, "--lengths", length, "--measures", name)
+            for name in [*MEASURES, "paper"]
         }
         found = pd.read_parquet(out / "neighbours.parquet", columns=["measure", "mfw", "neighbour"])
 
@@ -37,6 +44,7 @@ def main(corpus, length, samples):
         total += seconds
         show(name, peer, seconds, *ours[name], f"{agreement:.2%}")
     show("all nine", "", total, *ours["paper"], "")
+    print(f"\nThe sweep is {total / ours['paper'][0]:.0f}× the speed of the best-of-breed loop.")
 
 
 def show(name, peer, theirs, ours, memory, agreement):
@@ -52,6 +60,7 @@ def show(name, peer, theirs, ours, memory, agreement):
 
 
 def time_peers(corpus, length, samples, found):
+    """For each measure: its peer, the seconds of its loop, and the share of equal neighbours."""
     # Imported late: a child process starts with its parent's peak memory.
     from benchmarks.inputs import fragment_counts
     from benchmarks.peers import PEERS, labbe
@@ -61,9 +70,10 @@ def time_peers(corpus, length, samples, found):
     spread = x.std(axis=0, ddof=1, dtype=np.float64)
     z = ((x - x.mean(axis=0, dtype=np.float64)) / np.where(spread, spread, 1)).astype(np.float32)
     points = GRID[(np.arange(samples) * 2 + 1) * len(GRID) // (2 * samples)]
-    rows = np.arange(0, len(groups), 8)
+    rows = np.arange(0, len(groups), SLOW_PEERS_STEP)
     for name, (peer, search, standardised) in PEERS.items():
-        seconds, same = 0, []
+        seconds = 0
+        same = []
         for mfw in points:
             part = np.ascontiguousarray((z if standardised else x)[:, :mfw])
             if name == "jensen-shannon":

@@ -100,12 +100,15 @@ def expand(
 
 @kernel
 def compress(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    room, size = np.count_nonzero(matrix) + 1, np.uint64(0)
+    room = np.count_nonzero(matrix) + 1
+    size = np.uint64(0)
     starts = np.zeros(len(matrix) + 1, np.int64)
-    features, entries = np.empty(room, np.uint32), np.empty(room)
+    features = np.empty(room, np.uint32)
+    entries = np.empty(room)
     for row in range(len(matrix)):
         for feature in range(matrix.shape[1]):
-            features[size], entries[size] = feature, matrix[row, feature]
+            features[size] = feature
+            entries[size] = matrix[row, feature]
             size += np.uint64(matrix[row, feature] != 0)
         starts[row + 1] = size
     return starts, features[:-1], entries[:-1]

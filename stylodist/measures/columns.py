@@ -60,7 +60,8 @@ def _accumulate(
     present: np.ndarray,
 ) -> None:
     for entry in range(len(features)):
-        f, value = features[entry], sums.dtype.type(values[entry])
+        f = features[entry]
+        value = sums.dtype.type(values[entry])
         sums[f] += value
         squares[f] += value * value
         least[f] = min(least[f], value) if present[f] else value

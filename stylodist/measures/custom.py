@@ -46,7 +46,9 @@ def define_measure(
         raise StylodistError(unknown_name("kind of value", on, _VALUES))
     if not all(isfunction(f) and f.__code__.co_argcount == 2 for f in (term, finish)):
         raise StylodistError(f"{name}: the term and the finish must be functions of two numbers.")
-    (preparation, probes), term, finish = _VALUES[on], frozen(term), frozen(finish)
+    (preparation, probes) = _VALUES[on]
+    term = frozen(term)
+    finish = frozen(finish)
 
     def direct(x: float, y: float, centre: float) -> float:
         return term(x - centre, y - centre) if x != y else x - y
@@ -79,7 +81,8 @@ def define_measure(
 def _check(name: str, term: Any, finish: Any, probes: list[float]) -> None:
     for x, y in combinations(probes, 2):
         try:
-            one, other = term(x, y), term(y, x)
+            one = term(x, y)
+            other = term(y, x)
             ends = finish(0.0, 10), finish(one, 10)
         except (ArithmeticError, ValueError) as error:
             raise StylodistError(f"{name}: it fails on the values {x} and {y}: {error}.") from None

@@ -33,7 +33,7 @@ class Measure:
     A term must be 0 when either value is absent, so that kernels can skip absent features.
     """
     summaries: Callable[[Any], tuple[Any, ...]]
-    """From prepared rows, the numbers that the finish needs of each row at each MFW."""
+    """From prepared rows, the numbers (three at most) that the finish needs at each MFW."""
     finish: Finish
     """(sums, one row's summaries, the other's, MFW) to a distance. Never NaN."""
     shares: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -48,7 +48,8 @@ class Measure:
     """For a measure that gives absent features a value that depends on the pair of rows.
 
     From (a row's summaries, the other's) it gives that value. Terms are then term(x, y, u, v),
-    with the two rows' values, and see every feature.
+    with the two rows' values, and see every feature. The distance is the first sum over the
+    second, whose term has a part for each row: term(x, 0, u, 0) + term(0, y, 0, v).
     """
     costly: bool = False
     """Whether a term takes longer to evaluate than to look up."""

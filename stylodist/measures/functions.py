@@ -29,7 +29,8 @@ def frozen(function: Function, copies: dict[Any, Any] | None = None) -> Function
     """A copy that keeps today's values of the outside names, as its compiled code will."""
     copies = {} if copies is None else copies
     if function not in copies:
-        code, outside = function.__code__, references(function)
+        code = function.__code__
+        outside = references(function)
         cells = tuple(CellType() for _ in code.co_freevars)
         scope: dict[str, Any] = {"__name__": "__main__"}
         copies[function] = FunctionType(code, scope, None, function.__defaults__, cells)
@@ -97,7 +98,8 @@ def _describe(value: Any, within: tuple[Any, ...]) -> Any:
             )
             for code in _codes(value.__code__)
         ]
-        outside, names = references(value).values(), value.__code__.co_names
+        outside = references(value).values()
+        names = value.__code__.co_names
         members = (vars(module).get(name) for module in filter(ismodule, outside) for name in names)
         numbers = tuple(member for member in members if isinstance(member, int | float))
         used = (*outside, *numbers, value.__defaults__)

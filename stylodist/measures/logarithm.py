@@ -23,7 +23,8 @@ def _compiled_log(x: Any) -> Callable[..., Any]:
     shift = whole(np.finfo(real).nmant)
     lowest = real(math.sqrt(0.5)).view(whole)
     series = tuple(real(2 / (2 * k + 1)) for k in reversed(range(terms)))
-    one, ln2 = real(1), real(math.log(2))
+    one = real(1)
+    ln2 = real(math.log(2))
 
     def compiled(x: Any) -> Any:
         bits = real(x).view(whole)

@@ -17,16 +17,19 @@ from stylodist.measures.ranks import Ranks
 from stylodist.measures.sums import Strip
 
 BLAS_DENSITY = 0.15  # BLAS overtakes the sparse kernel about here.
+PATCH = 16  # The side of a patch of a transposition, whose rows all stay in the cache.
 
 Fill = Callable[[Measure, int, Prepared, Prepared, np.ndarray], None]
 """Write the distances at one MFW between two blocks: in one block, at least above the diagonal."""
 
 
 def without_screen(measure: Measure) -> Measure:
-    """At one MFW rows can be rescaled beforehand, and then a screen's formula is exact."""
+    """The measure for matrices: at one MFW rows are rescaled first, so its screen is exact."""
     if not measure.interval:
         return measure
-    first, second, finish = measure.terms[0], measure.terms[-1], measure.finish
+    first = measure.terms[0]
+    second = measure.terms[-1]
+    finish = measure.finish
 
     def both(x: float, y: float) -> float:
         return first(x, y) + second(x, y)
@@ -47,7 +50,8 @@ def operand(
     ready = prepare(block, columns, np.arange(block.rows, dtype=np.int32), work)
     if measure.preparation.depends_on_mfw:
         return ready.at(work, mfw) if cpu else ready
-    rows, summaries = ready.rows, ready.summaries[measure.name]
+    rows = ready.rows
+    summaries = ready.summaries[measure.name]
     if measure.interval:
         rows = rows._replace(
             values=rows.values * np.repeat(summaries[0, 0], np.diff(rows.cuts)[:, 0])
@@ -68,6 +72,7 @@ def tile(
     dtype: np.dtype,
     fill: Fill | None = None,
 ) -> np.ndarray:
+    """The distances between two operands' rows."""
     out = np.empty((len(a.groups), len(b.groups)), dtype)
     (fill or fill_on_cpu)(without_screen(measure), mfw, a, b, out)
     if a.token == b.token:
@@ -103,7 +108,8 @@ class _Products:
     """BLAS, which computes only half of a block's product with itself."""
 
     def __init__(self, a: np.ndarray, b: np.ndarray) -> None:
-        self.sums, self.width = a @ b.T, len(b)
+        self.sums = a @ b.T
+        self.width = len(b)
 
     def strip(self, left: int, right: int, rows: int) -> Strip:
         yield 0, rows, self.sums[None, :, None, :]
@@ -156,10 +162,10 @@ def _finisher(name: str, declared: Finish) -> Callable[..., None]:
 def _mirror(square: np.ndarray) -> None:
     """Copy the upper triangle to the lower, in patches that suit the cache."""
     size = len(square)
-    for top in range(0, size, 16):
-        for left in range(0, top + 1, 16):
-            for row in range(top, min(top + 16, size)):
-                for column in range(np.uint64(left), np.uint64(min(left + 16, row))):
+    for top in range(0, size, PATCH):
+        for left in range(0, top + 1, PATCH):
+            for row in range(top, min(top + PATCH, size)):
+                for column in range(np.uint64(left), np.uint64(min(left + PATCH, row))):
                     square[row, column] = square[column, row]
     for row in range(size):
         square[row, row] = 0
@@ -169,9 +175,9 @@ def _mirror(square: np.ndarray) -> None:
 def transposed(values: np.ndarray) -> np.ndarray:
     """A contiguous copy, made in patches that suit the cache."""
     out = np.empty(values.shape[::-1], values.dtype)
-    for left in range(0, len(out), 64):
-        for top in range(0, len(values), 16):
-            for column in range(np.uint64(left), np.uint64(min(left + 64, len(out)))):
-                for row in range(np.uint64(top), np.uint64(min(top + 16, len(values)))):
+    for left in range(0, len(out), 4 * PATCH):
+        for top in range(0, len(values), PATCH):
+            for column in range(np.uint64(left), np.uint64(min(left + 4 * PATCH, len(out)))):
+                for row in range(np.uint64(top), np.uint64(min(top + PATCH, len(values)))):
                     out[column, row] = values[row, column]
     return out

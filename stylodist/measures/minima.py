@@ -45,13 +45,16 @@ def reducer(measure: Measure) -> Reducer:
 
 @inline
 def resolved(distance: float) -> float:
+    """The distance, or 0 if it is only rounding error."""
     return distance if distance > ZERO else 0.0
 
 
 @inline
 def sums_at(sums: np.ndarray, k: int, row: int, column: int) -> tuple[float, float]:
-    """A pair's one or two sums. A tuple, since a slice would hide from the vectoriser that
-    neighbouring columns lie side by side."""
+    """A pair's one or two sums.
+
+    A tuple, since a slice would hide from the vectoriser that columns lie side by side.
+    """
     return sums[k, row, 0, column], sums[k, row, sums.shape[2] - 1, column]
 
 
@@ -64,20 +67,24 @@ def summaries_at(summaries: np.ndarray, k: int, row: int) -> tuple[float, float,
 
 @inline
 def _common(k: int, a: Side, row: int, b: Side, column: int, scratch: np.ndarray) -> int:
-    """Put the rescaled values of the features that both rows hold in scratch[1] and scratch[2]."""
+    """How many features both rows hold. Puts their values in scratch[1] and scratch[2]."""
     own = slice(a.cuts[row, 0], a.cuts[row, k + 1])
     theirs = slice(b.cuts[column, 0], b.cuts[column, k + 1])
-    features, values = b.features[theirs], b.values[theirs]
+    features = b.features[theirs]
+    values = b.values[theirs]
     for entry in range(len(features)):
         scratch[0, features[entry]] = values[entry]
-    features, values, found = a.features[own], a.values[own], np.uint64(0)
+    features = a.features[own]
+    values = a.values[own]
+    common = np.uint64(0)
     for entry in range(len(features)):
         y = scratch[0, features[entry]]
-        scratch[1, found], scratch[2, found] = values[entry], y
-        found += np.uint64(y > 0)
+        scratch[1, common] = values[entry]
+        scratch[2, common] = y
+        common += np.uint64(y > 0)
     for feature in b.features[theirs]:
         scratch[0, feature] = 0
-    return int(found)
+    return int(common)
 
 
 @inline
@@ -91,7 +98,9 @@ def _overlaps(side: Side, k: int, row: int, low: float, high: float) -> bool:
 def _keep(side: Side, k: int, row: int, neighbour: int, low: float, high: float) -> None:
     best = side.high[k, row]
     if high < best or (high == best and neighbour < side.neighbour[k, row]):
-        side.low[k, row], side.high[k, row], side.neighbour[k, row] = low, high, neighbour
+        side.low[k, row] = low
+        side.high[k, row] = high
+        side.neighbour[k, row] = neighbour
 
 
 @once
@@ -100,26 +109,36 @@ def _reducer(
 ) -> Reducer:
     screened = interval is not None
     first, second = (compilable(term if screened else _unused) for term in (terms[0], terms[-1]))
-    finish, bounds = compilable(finish), compilable(interval or _unused)
+    finish = compilable(finish)
+    bounds = compilable(interval or _unused)
 
     @inline
-    def exact(m: int, k: int, a: Side, row: int, b: Side, column: int, work: np.ndarray) -> float:
-        found = _common(k, a, row, b, column, work)
-        xs, ys, own, theirs = work[1], work[2], a.summaries[k, 0, row], b.summaries[k, 0, column]
-        for i in range(found):
-            x, y = xs[i] * own, ys[i] * theirs
-            xs[i], ys[i] = first(x, y), second(x, y)
-        s0 = s1 = 0.0
-        for i in range(found):
-            s0 += xs[i]
-            s1 += ys[i]
-        return resolved(finish((s0, s1), (1.0, 0.0, 0.0), (1.0, 0.0, 0.0), m))
+    def exact(
+        m: int, k: int, a: Side, row: int, b: Side, column: int, scratch: np.ndarray
+    ) -> float:
+        """The distance between two rows that are rescaled at the MFW m, the grid's point k."""
+        common = _common(k, a, row, b, column, scratch)
+        xs = scratch[1]
+        ys = scratch[2]
+        own = a.summaries[k, 0, row]
+        theirs = b.summaries[k, 0, column]
+        for i in range(common):
+            x = xs[i] * own
+            y = ys[i] * theirs
+            xs[i] = first(x, y)
+            ys[i] = second(x, y)
+        first_sum = 0.0
+        second_sum = 0.0
+        for i in range(common):
+            first_sum += xs[i]
+            second_sum += ys[i]
+        return resolved(finish((first_sum, second_sum), (1.0, 0.0, 0.0), (1.0, 0.0, 0.0), m))
 
     @inline
-    def settle_row(m: int, k: int, a: Side, row: int, b: Side, work: np.ndarray) -> None:
+    def settle_row(m: int, k: int, a: Side, row: int, b: Side, scratch: np.ndarray) -> None:
         if a.low[k, row] < a.high[k, row]:
             column = a.neighbour[k, row] - b.first
-            a.low[k, row] = a.high[k, row] = exact(m, k, a, row, b, column, work)
+            a.low[k, row] = a.high[k, row] = exact(m, k, a, row, b, column, scratch)
 
     @variant(name)
     def offer(
@@ -135,7 +154,7 @@ def _reducer(
         flags = np.zeros(sums.shape[3], np.uint8)
         flag_words = flags.view(np.uint64)
         flagged = np.empty(len(flags) + 1, np.int64)
-        work = np.zeros((3, grid[-1] + 1 if screened else 0))
+        scratch = np.zeros((3, grid[-1] + 1 if screened else 0))
         groups = b.groups[left:right]
         for k in range(len(grid)):
             m = grid[k]
@@ -158,11 +177,11 @@ def _reducer(
                     if screened:
                         low, high = bounds(s, own, theirs, m)
                         if _overlaps(a, k, row, low, high) or _overlaps(b, k, column, low, high):
-                            low = high = exact(m, k, a, row, b, column, work)
+                            low = high = exact(m, k, a, row, b, column, scratch)
                             if _overlaps(a, k, row, low, high):
-                                settle_row(m, k, a, row, b, work)
+                                settle_row(m, k, a, row, b, scratch)
                             if _overlaps(b, k, column, low, high):
-                                settle_row(m, k, b, column, a, work)
+                                settle_row(m, k, b, column, a, scratch)
                     else:
                         low = high = resolved(finish(s, own, theirs, m))
                     _keep(a, k, row, b.first + column, low, high)
@@ -170,10 +189,10 @@ def _reducer(
 
     @variant(name)
     def settle(grid: np.ndarray, a: Side, b: Side) -> None:
-        work = np.zeros((3, grid[-1] + 1))
+        scratch = np.zeros((3, grid[-1] + 1))
         for row in range(len(a.groups)):
             for k, m in enumerate(grid):
-                settle_row(m, k, a, row, b, work)
+                settle_row(m, k, a, row, b, scratch)
 
     return Reducer(offer, settle)
 

@@ -25,8 +25,9 @@ class Prepared(NamedTuple):
     token: str  # Names these values, so that a card need not be sent them twice.
 
     def at(self, work: Pass, mfw: int) -> "Prepared":
-        """For a preparation that depends on the MFW."""
-        ranks, from_ranks = self.rows.ranks(mfw), work.lead.preparation.from_ranks
+        """The block at one MFW, for a preparation that depends on it."""
+        ranks = self.rows.ranks(mfw)
+        from_ranks = work.lead.preparation.from_ranks
         rows = Rows.with_zeros(from_ranks(ranks)) if from_ranks else ranks
         return self._replace(rows=rows, summaries=summarise(work, ranks))
 
@@ -38,7 +39,7 @@ class Sums(Protocol):
 
 
 def prepare(block: Block, columns: Columns, groups: np.ndarray, work: Pass) -> Prepared:
-    """Do once for a block whatever all its tiles need."""
+    """The block with whatever all its tiles need, made once."""
     grid = work.grid
     rows = work.lead.preparation.prepare(block.top(grid[-1]), columns, grid)
     if isinstance(rows, Order):
@@ -48,6 +49,7 @@ def prepare(block: Block, columns: Columns, groups: np.ndarray, work: Pass) -> P
 
 
 def summarise(work: Pass, rows: Rows | Ranks, xp: Any = np) -> dict[str, np.ndarray]:
+    """Each measure's summaries, as grid points × summaries × rows."""
     made = {}
     for function in {measure.summaries for measure in work.measures}:
         parts = xp.broadcast_arrays(*(xp.atleast_2d(xp.asarray(p, float)) for p in function(rows)))
@@ -56,23 +58,26 @@ def summarise(work: Pass, rows: Rows | Ranks, xp: Any = np) -> dict[str, np.ndar
 
 
 def sum_type(measure: Measure, values: np.dtype, wanted: np.dtype) -> np.dtype:
-    """Integers stay as they are, being exact. A screen allows for single precision."""
+    """The type of the sums: integers, being exact; float32 for a screen; else what is wanted."""
     return np.dtype(values if values.kind == "u" else np.float32 if measure.interval else wanted)
 
 
 def absent_values(measure: Measure, a: np.ndarray, b: np.ndarray) -> tuple[Any, Any]:
     """For each pair, from the two sides' summaries, what stands for each side's absent features."""
     assert measure.absent
-    own, theirs = a[0, :, :, None], b[0, :, None, :]
+    own = a[0, :, :, None]
+    theirs = b[0, :, None, :]
     return measure.absent(own, theirs), measure.absent(theirs, own)
 
 
 def sums_between(measure: Measure, a: Prepared, b: Prepared, wanted: np.dtype) -> Sums:
+    """The source of tiles of sums between two blocks."""
     if isinstance(a.rows, Ranks):
         return RankProducts(a.rows, b.rows)
     absent: Callable[[slice, slice], Any] | None = None
     if measure.absent:
-        own, theirs = a.summaries[measure.name], b.summaries[measure.name]
+        own = a.summaries[measure.name]
+        theirs = b.summaries[measure.name]
 
         def absent(rows: slice, columns: slice) -> Any:
             return absent_values(measure, own[..., rows], theirs[..., columns])

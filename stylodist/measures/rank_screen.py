@@ -109,7 +109,9 @@ class _Block:
         # Fresh memory for every MFW would cost as much as the ranking.
         size = len(block.groups) * largest_mfw
         self.start_memory, self.end_memory, self.memory = np.empty((3, size), np.int16)
-        self.end = self.start = self.current = self.ranker.ranks(1, self.end_memory)
+        self.end = self.ranker.ranks(1, self.end_memory)  # Stands in until a window is opened.
+        self.start = self.end
+        self.current = self.end
 
     def open_window(self, mfw: int) -> None:
         """Make the last anchor the start, and rank at the next."""

@@ -33,9 +33,12 @@ def _number(
     features: np.ndarray, values: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Number the distinct entries through a hash table, giving up at `most`."""
-    bits, odd = values.view(np.uint64), np.uint64(0x9E3779B97F4A7C15)
+    bits = values.view(np.uint64)
+    odd = np.uint64(0x9E3779B97F4A7C15)
     size = int(np.log2(most + 1)) + 2
-    slots, firsts, count = np.zeros(1 << size, np.int32), np.empty(most + 1, np.int64), 0
+    slots = np.zeros(1 << size, np.int32)
+    firsts = np.empty(most + 1, np.int64)
+    count = 0
     numbers = np.empty(len(values), np.uint32)
     for entry in range(len(values)):
         mixed = (bits[entry] ^ (bits[entry] >> np.uint64(32))) * odd + features[entry]

@@ -168,7 +168,8 @@ def _count_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:
 
 
 def _z_order(block: Block, columns: Columns, grid: np.ndarray) -> Order:
-    n, spread = np.int64(columns.rows), columns.spread()
+    n = np.int64(columns.rows)
+    spread = columns.spread()
 
     def z_scores(values: np.ndarray, features: Any) -> np.ndarray:
         # Exactly this expression: other roundings of z break ties differently.

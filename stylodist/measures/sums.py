@@ -1,7 +1,8 @@
 """Running sums of terms along the MFW grid: sparse rows against a dense panel of columns.
 
 The grid's MFW values are nested prefixes, so one walk along a row's entries serves them all, and
-its absent features cost nothing. The innermost loops run over columns, which Numba vectorises.
+its absent features cost nothing. The commonest terms are summed in registers (`walks.py`). For
+any other, the innermost loops run over columns, which Numba vectorises.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stylodist.jit import kernel, variant
+from stylodist.jit import CACHE_LINE, inline, kernel, variant
 from stylodist.measures.declaration import Term, product, smaller
 from stylodist.measures.functions import compilable, once
 from stylodist.measures.repeats import Repeats
@@ -19,10 +20,11 @@ from stylodist.measures.walks import LOOKED_UP, PRODUCT, SMALLER, walk, walk_wid
 
 TILE_BYTES = 2**21  # Of sums, which should still be in the cache when they are finished.
 TILE_ROWS = 256
-SLAB_ROWS = 64
-_WALKED = {product: PRODUCT, smaller: SMALLER}
-PANEL_BYTES = 2**25
+SLAB_ROWS = 64  # The height of a tile whose sums are added in memory, and so must stay cached.
 SLAB_ENTRIES = 48  # Of each row, at most, before all the tile's rows move on together.
+SAMPLE_ROWS = 16  # From which the slabs' edges are chosen.
+PANEL_BYTES = 2**25
+_WALKED = {product: PRODUCT, smaller: SMALLER}
 
 Strip = Iterator[tuple[int, int, np.ndarray]]
 """(top, bottom, sums[grid point, row − top, term, column − left]) down the first rows."""
@@ -31,8 +33,8 @@ Strip = Iterator[tuple[int, int, np.ndarray]]
 def aligned(shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray:
     """Zeros that start on a cache line, so that no vector straddles two."""
     size = int(np.prod(shape)) * dtype.itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].view(dtype).reshape(shape)
 
 
 class RunningSums:
@@ -58,9 +60,9 @@ class RunningSums:
         self.kernels = [kernels(term) for term in terms]
         self.values = a.values.astype(dtype, copy=False)
         self.context = a.context.astype(dtype)
-        # Lines of the panel that its entries meet, for each term that is walked in registers.
         self.walked = [LOOKED_UP if repeats else _WALKED.get(term) for term in terms]
-        if None in self.walked:
+        self.in_memory = None in self.walked
+        if self.in_memory:
             line_bytes = int(a.grid[-1]) * dtype.itemsize
             self.width = int(np.clip(PANEL_BYTES // line_bytes // 64 * 64, 128, 256))
             edges = _slab_edges(a)
@@ -69,12 +71,13 @@ class RunningSums:
         else:
             self.width = walk_width(dtype)
         height = TILE_BYTES // (len(a.grid) * len(terms) * self.width * dtype.itemsize)
-        height = int(np.clip(height, 1, SLAB_ROWS if None in self.walked else TILE_ROWS))
+        height = int(np.clip(height, 1, SLAB_ROWS if self.in_memory else TILE_ROWS))
         self.tile = aligned((len(a.grid), height, len(terms), self.width), dtype)
         self.table = aligned((len(terms), len(repeats.values) if repeats else 0, self.width), dtype)
         self.fills = np.zeros((2, height, self.width), dtype)
 
     def strip(self, left: int, right: int, rows: int) -> Strip:
+        """The tiles of the first `rows` against the columns left:right, in one reused array."""
         lines, line_of = self._panel(left, right)
         places = self.a.features
         sources = [lines] * len(self.kernels)
@@ -91,7 +94,7 @@ class RunningSums:
                 fills = self.absent(slice(top, bottom), slice(left, right))
                 self.fills[:, : bottom - top, : right - left] = fills
             for t, source in enumerate(sources):
-                if None in self.walked:
+                if self.in_memory:
                     entries = self.values, places, self.context, self.slabs[top:bottom], self.points
                     self.kernels[t].add(*entries, source, line_of, self.fills, self.tile, t)
                 else:
@@ -110,7 +113,7 @@ class RunningSums:
 
 def _slab_edges(rows: Rows) -> np.ndarray:
     """The grid, with more edges in its long gaps, so that a slab of the panel stays cached."""
-    spans = rows.cuts[:: 1 + len(rows.cuts) // 16, [0, -1]]
+    spans = rows.cuts[:: 1 + len(rows.cuts) // SAMPLE_ROWS, [0, -1]]
     sample = np.sort(np.concatenate([rows.features[start:stop] for start, stop in spans]))
     edges = sample[len(spans) * SLAB_ENTRIES :: len(spans) * SLAB_ENTRIES].astype(np.int64)
     gaps = [(low, high) for low, high in pairwise([0, *rows.grid]) if high - low > 2 * SLAB_ENTRIES]
@@ -121,7 +124,9 @@ def _slab_edges(rows: Rows) -> np.ndarray:
 
 @kernel
 def _number_lines(features: np.ndarray, width: int) -> np.ndarray:
-    line_of, count = np.zeros(width, np.uint32), 0
+    """For each feature, its number from 1 among those given, or 0."""
+    line_of = np.zeros(width, np.uint32)
+    count = 0
     for feature in features:
         line_of[feature] = 1
     for feature in range(width):
@@ -165,7 +170,15 @@ def with_all_arguments(term: Term) -> Term:
 
 @once
 def kernels(name: str, declared: Term) -> Kernels:
-    term, in_context = compilable(with_all_arguments(declared)), declared.__code__.co_argcount == 3
+    term = compilable(with_all_arguments(declared))
+    in_context = declared.__code__.co_argcount == 3
+
+    @inline
+    def entry(values: Any, places: Any, context: Any, line_of: Any, place: int) -> tuple[Any, ...]:
+        """An entry's value, its line of the panel, and its feature's context."""
+        value = values[np.uint64(place)]
+        feature = places[np.uint64(place)]
+        return value, line_of[feature], context[feature] if in_context else value
 
     @variant(name)
     def add(
@@ -180,25 +193,24 @@ def kernels(name: str, declared: Term) -> Kernels:
         out: np.ndarray,
         t: int,
     ) -> None:
-        width, one = lines.shape[1], np.uint64(1)
+        """Write out[k, r, t], the sums of term t for row r up to grid point k."""
+        width = lines.shape[1]
         for slab, k in enumerate(points):
             for r in range(len(slabs)):
                 if slab == 0 or points[slab - 1] != k:
                     for j in range(width):
                         out[k, r, t, j] = out[k - 1, r, t, j] if k else 0
-                start, end = slabs[r, slab], slabs[r, slab + 1]
+                start = slabs[r, slab]
+                end = slabs[r, slab + 1]
                 rest = end - (end - start) % 4
                 for first in range(start, rest, 4):  # Loads and stores are the limit: share them.
-                    p0 = np.uint64(first)
-                    p1, p2, p3 = p0 + one, p0 + one + one, p0 + one + one + one
-                    x0, x1, x2, x3 = values[p0], values[p1], values[p2], values[p3]
-                    f0, f1, f2, f3 = places[p0], places[p1], places[p2], places[p3]
-                    l0, l1, l2, l3 = line_of[f0], line_of[f1], line_of[f2], line_of[f3]
-                    c0 = c1 = c2 = c3 = x0
-                    if in_context:
-                        c0, c1, c2, c3 = context[f0], context[f1], context[f2], context[f3]
+                    x0, l0, c0 = entry(values, places, context, line_of, first)
+                    x1, l1, c1 = entry(values, places, context, line_of, first + 1)
+                    x2, l2, c2 = entry(values, places, context, line_of, first + 2)
+                    x3, l3, c3 = entry(values, places, context, line_of, first + 3)
                     for j in range(width):
-                        u, v = fills[0, r, j], fills[1, r, j]
+                        u = fills[0, r, j]
+                        v = fills[1, r, j]
                         out[k, r, t, j] = (
                             out[k, r, t, j]
                             + term(x0, lines[l0, j], c0, u, v)
@@ -206,9 +218,8 @@ def kernels(name: str, declared: Term) -> Kernels:
                             + term(x2, lines[l2, j], c2, u, v)
                             + term(x3, lines[l3, j], c3, u, v)
                         )
-                for p in range(np.uint64(rest), np.uint64(end)):
-                    x, line = values[p], line_of[places[p]]
-                    c = context[places[p]] if in_context else x
+                for place in range(rest, end):
+                    x, line, c = entry(values, places, context, line_of, place)
                     for j in range(width):
                         out[k, r, t, j] += term(
                             x, lines[line, j], c, fills[0, r, j], fills[1, r, j]
@@ -222,16 +233,20 @@ def kernels(name: str, declared: Term) -> Kernels:
         lines: np.ndarray,
         table: np.ndarray,
     ) -> None:
-        for entry in range(len(values)):
-            x, c, line = values[entry], context[entry], line_of[entry]
+        """Write each value's terms against its line of the panel."""
+        for place in range(len(values)):
+            x = values[place]
+            c = context[place]
+            line = line_of[place]
             for j in range(lines.shape[1]):
-                table[entry, j] = term(x, lines[line, j], c, x, x)
+                table[place, j] = term(x, lines[line, j], c, x, x)
 
     return Kernels(add, tabulate)
 
 
 def against_absent(term: Term, rows: Rows) -> np.ndarray:
     """term(x, 0, c) for each entry x."""
-    out, zeros = np.empty((len(rows.values), 1)), np.zeros(len(rows.values), np.uint32)
+    out = np.empty((len(rows.values), 1))
+    zeros = np.zeros(len(rows.values), np.uint32)
     kernels(term).tabulate(rows.values, rows.context[rows.features], zeros, np.zeros((1, 1)), out)
     return out[:, 0]

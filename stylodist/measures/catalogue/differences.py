@@ -47,7 +47,8 @@ def placed_mass(rows: Rows) -> tuple[Any, ...]:
 
 def eder(s: Numbers, a: Numbers, b: Numbers, m: int) -> float:
     """Σ |z − z′| (m − i + 2)/m for the i-th feature: two running sums serve every m."""
-    plain, placed = a[0] + b[0] - 2.0 * s[0], a[2] + b[2] - 2.0 * s[1]
+    plain = a[0] + b[0] - 2.0 * s[0]
+    placed = a[2] + b[2] - 2.0 * s[1]
     return ((m + 2) * plain - placed) * (a[1] / m)
 
 

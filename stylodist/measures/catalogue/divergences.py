@@ -10,7 +10,8 @@ from stylodist.measures.declaration import Measure, Numbers
 from stylodist.measures.logarithm import log
 from stylodist.measures.rows import OVER_SD, PROPORTIONAL, SMOOTHING_UNITS, Rows
 
-LN2, LN4 = math.log(2), math.log(4)
+LN2 = math.log(2)
+LN4 = math.log(4)
 
 
 def first_surprise(x: float, y: float) -> float:
@@ -49,8 +50,10 @@ def jensen_shannon_interval(s: Numbers, a: Numbers, b: Numbers, m: int) -> tuple
     """
     if s[0] + s[1] == 0:
         return 1.0, 1.0  # No common feature.
-    low, delta = jensen_shannon(s, a, b, m), abs(a[1] - b[1])
-    high, most = low + 2.0 * (a[2] + b[2]), delta * delta * (0.25 / LN4)
+    low = jensen_shannon(s, a, b, m)
+    delta = abs(a[1] - b[1])
+    high = low + 2.0 * (a[2] + b[2])
+    most = delta * delta * (0.25 / LN4)
     least = most * max(1.0 - delta / 3, 0.0) * max(1.0 - (high + most) * LN4, 0.0)
     return low + least, high + most * ((1.0 - low) * (1.0 + delta) if delta < 1.0 else 1.0)
 

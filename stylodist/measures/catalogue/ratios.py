@@ -40,7 +40,9 @@ def canberra_as_in_r(s: Numbers, a: Numbers, b: Numbers, m: int) -> float:
 
 def square_closeness(x: float, y: float) -> float:
     """2 − r² if both hold the feature."""
-    low, square, gap = min(x, y), (x + y) * (x + y), (x - y) * (x - y)
+    low = min(x, y)
+    square = (x + y) * (x + y)
+    gap = (x - y) * (x - y)
     return (square + square - gap) / square if low > 0 else low
 
 

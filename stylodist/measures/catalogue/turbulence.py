@@ -53,7 +53,8 @@ def rank_turbulence(fraction: Fraction) -> Measure:
         return turn(x if x > 0 else u, u) + turn(y if y > 0 else v, v)
 
     def shares(x: np.ndarray, y: np.ndarray, c: np.ndarray) -> np.ndarray:
-        a, b = [float((x > 0).sum())], [float((y > 0).sum())]
+        a = [float((x > 0).sum())]
+        b = [float((y > 0).sum())]
         return np.array(
             [between(*pair, absent(a, b), absent(b, a)) for pair in zip(x, y, strict=True)]
         )

@@ -85,15 +85,16 @@ class _Writer:
 
 class _Function:
     def __init__(self, writer: _Writer, function: Any) -> None:
-        self.writer, self.function, self.outside = writer, function, references(function)
+        self.writer = writer
+        self.function = function
+        self.outside = references(function)
 
     def source(self, name: str) -> str:
-        node, code = self._node(), self.function.__code__
+        node = self._node()
+        code = self.function.__code__
         body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
-        arguments, local = (
-            code.co_varnames[: code.co_argcount],
-            code.co_varnames[code.co_argcount :],
-        )
+        arguments = code.co_varnames[: code.co_argcount]
+        local = code.co_varnames[code.co_argcount :]
         types = "".join(f", class T{n}" for n in range(len(arguments)))
         head = ", ".join(f"T{n} _{argument}" for n, argument in enumerate(arguments))
         returns = [n.value for n in ast.walk(node) if isinstance(n, ast.Return)]
@@ -113,7 +114,8 @@ class _Function:
         spots = [(line, column) for line, _, column, end in code.co_positions() if line and end]
 
         def holds(node: Any) -> bool:
-            start, end = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
+            start = (node.lineno, node.col_offset)
+            end = (node.end_lineno, node.end_col_offset)
             return bool(start <= spots[-1] < end)
 
         nodes = [
@@ -133,7 +135,8 @@ class _Function:
             case ast.Return(value) if value:
                 return f"return {self._value(value)};"
             case ast.If(test, body, otherwise):
-                yes, no = self._block(body), self._block(otherwise)
+                yes = self._block(body)
+                no = self._block(otherwise)
                 return f"if ({self._value(test)}) {{ {yes} }} else {{ {no} }}"
             case ast.Assign([ast.Name(name)], value):
                 return f"_{name} = {self._value(value)};"
@@ -178,7 +181,8 @@ class _Function:
             case ast.IfExp(test, body, otherwise):
                 return f"({value(test)} ? {value(body)} : {value(otherwise)})"
             case ast.Call(callee, arguments, []):
-                target, given = self._outside(callee), ", ".join(map(value, arguments))
+                target = self._outside(callee)
+                given = ", ".join(map(value, arguments))
                 if callable(target) and target in _CALLS:
                     return f"{_CALLS[target]}({given})"
                 if inspect.isfunction(target):
