@@ -15,8 +15,10 @@ from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
+Index = int | np.integer  # Kernels use unsigned indices to spare the check for negative ones.
 Function = TypeVar("Function", bound=Callable[..., Any])
 _PROCESS = uuid4().hex[:8]
+INLINED: Any = {"error_model": "numpy", "forceinline": True, "_nrt": False}  # See `inline`.
 CACHE_LINE = 64  # Bytes.
 
 
@@ -57,7 +59,7 @@ def inline(function: Function) -> Function:
     Numba's disk cache hits for kernels that close over such a function, and misses for kernels
     that close over a compiled one. Reference counting is off because it stops vectorisation.
     """
-    register_jitable(error_model="numpy", forceinline=True, _nrt=False)(function)
+    register_jitable(**INLINED)(function)
     return function
 
 
@@ -65,7 +67,7 @@ def prefetch(row: np.ndarray) -> None:
     """In a kernel, start to load a contiguous array into the cache. Otherwise, do nothing."""
 
 
-@overload(prefetch, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+@overload(prefetch, jit_options=INLINED, strict=False)
 def _compiled_prefetch(row: Any) -> Callable[..., None]:
     def compiled(row: Any) -> None:
         for offset in range(0, row.size * row.itemsize, CACHE_LINE):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from stylodist.jit import inline, variant
+from stylodist.jit import Index, inline, variant
 from stylodist.measures.declaration import Finish, Measure, PairFunction, Term
 from stylodist.measures.functions import compilable, once
 
@@ -59,7 +59,7 @@ def sums_at(sums: np.ndarray, k: int, row: int, column: int) -> tuple[float, flo
 
 
 @inline
-def summaries_at(summaries: np.ndarray, k: int, row: int) -> tuple[float, float, float]:
+def summaries_at(summaries: np.ndarray, k: int, row: Index) -> tuple[float, float, float]:
     """A row's summaries, of which there are at most three, as a tuple for the same reason."""
     last = summaries.shape[1] - 1
     return summaries[k, 0, row], summaries[k, min(1, last), row], summaries[k, last, row]

@@ -18,7 +18,7 @@ computed exactly, so the neighbours are those of the full products.
 from collections.abc import Sequence
 from functools import partial
 from math import sqrt
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -276,18 +276,18 @@ def _keep(side: Side, row: int, neighbour: int, distance: float) -> None:
 
 
 @inline
-def _recheck(a: Side, row: int, b: Side, column: int) -> None:
+def _recheck(a: Side, row: Any, b: Side, column: int) -> None:
     """Offer a pair's exact distance to both of its rows, unless one of them has it already."""
     if a.neighbour[row] == b.first + column or b.neighbour[column] == a.first + row:
         return
     scale = a.inverse_norm[row] * b.inverse_norm[column]
-    total = 0
+    total = np.int64(0)
     if scale:
         x = a.ranks[row]
         y = b.ranks[column]
         for feature in range(len(x)):
             total += np.int64(np.int32(x[feature]) * np.int32(y[feature]))
-    distance = resolved(1.0 - total * scale)
+    distance = resolved(1.0 - float(total) * scale)
     _keep(a, row, b.first + column, distance)
     _keep(b, column, a.first + row, distance)
 
@@ -380,5 +380,5 @@ def _offer(
                 c = flagged[place]
                 if bounds[c] >= min(a.goal[row], goals[c]):  # The row's goal may have risen.
                     passed += 1
-                    _recheck(a, np.int64(row), b, left + c)
+                    _recheck(a, np.intp(row), b, left + c)
     return passed

@@ -83,9 +83,9 @@ class RunningSums:
         sources = [lines] * len(self.kernels)
         if self.repeats:
             features, values, places = self.repeats
-            entries = values.astype(lines.dtype), self.context[features], line_of[features]
+            distinct = values.astype(lines.dtype), self.context[features], line_of[features]
             for each, table in zip(self.kernels, self.table, strict=True):
-                each.tabulate(*entries, lines, table)
+                each.tabulate(*distinct, lines, table)
             sources = list(self.table)
             line_of = np.arange(len(features), dtype=np.uint32)
         for top in range(0, rows, self.tile.shape[1]):

@@ -16,6 +16,8 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from stylodist.jit import INLINED
+
 
 def _lanes() -> int:
     """How many 32-bit sums fit a register of the processor that Numba compiles for."""
@@ -56,7 +58,7 @@ def add_patch(
     patch[:] = patch + sums if start else sums
 
 
-@overload(add_patch, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+@overload(add_patch, jit_options=INLINED, strict=False)
 def _compiled_patch(*types: Any) -> Callable[..., None]:
     def compiled(
         pairs: Any, places: Any, strip: Any, start: Any, stop: Any, out: Any, top: Any, left: Any

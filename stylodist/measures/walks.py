@@ -13,6 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
+from stylodist.jit import INLINED
 from stylodist.measures.functions import linked_kernel
 from stylodist.measures.vectors import SUM_BYTES
 
@@ -61,7 +62,7 @@ def _walk_row(
         out[k, r, t] = total
 
 
-@overload(_walk_row, jit_options={"forceinline": True, "_nrt": False}, strict=False)
+@overload(_walk_row, jit_options=INLINED, strict=False)
 def _compiled_row(*types: Any) -> Callable[..., None]:
     def compiled(*arguments: Any) -> None:
         _vector_walk(*arguments)
