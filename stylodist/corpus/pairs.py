@@ -193,7 +193,7 @@ def _pan14(folder: Path, encoding: str | None) -> Iterator[Pair]:
 
 
 def _pan20(path: Path, data: bytes, encoding: str | None) -> Iterator[Pair]:
-    truth = {}
+    truth: dict[str, dict[str, Any]] = {}
     for name in (path.name.replace("pairs", "truth"), f"{path.stem}-truth.jsonl"):
         if name != path.name and (beside := path.with_name(name)).is_file():
             rows = _objects(beside, read_bytes(beside), encoding)

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +9,8 @@ from scipy.spatial.distance import cosine
 from sklearn import metrics
 
 from stylodist.learn.pairs import impostors, lambdag
-from stylodist.learn.pairs.documents import Comparison
+from stylodist.learn.pairs.documents import Comparison, sentence_sizes
+from stylodist.learn.pairs.kinds import boundary_of_kinds
 from stylodist.learn.pairs.measures import auc, cllr, macro_f1, pan_measures
 from stylodist.learn.pairs.ratios import Ratios
 from tests.conftest import needs
@@ -106,3 +108,31 @@ def test_few_pairs_bound_the_ratio_and_noise_gives_none():
     random, same = np.random.default_rng(0), np.arange(100) < 50
     ratios = [Ratios.fit(random.normal(size=100), same).log_ratio(np.ones(1)) for _ in range(50)]
     assert np.median(np.abs(ratios)) == 0 and np.max(np.abs(ratios)) < np.log(2)
+
+
+def test_the_interval_covers_the_true_ratio():
+    random = np.random.default_rng(0)
+    same = np.arange(300) < 150
+    covered = []
+    for _ in range(100):
+        low, high = Ratios.fit(random.normal(np.where(same, 1, -1)), same).interval(np.ones(1))
+        covered.append(low[0] < 2 < high[0])
+        assert high[0] - low[0] < 1.5
+    assert np.mean(covered) > 0.88
+
+
+def test_marks_stay_with_the_sentence_before_them():
+    tokens = np.array(['"', "go", "!", '"', "she", "said", ".", "ready.", "so"])
+    is_word = np.array([token[0].isalpha() for token in tokens])
+    ends = np.array([token[-1] in ".!" for token in tokens])
+    assert list(sentence_sizes(is_word, ends)) == [4, 3, 1, 1]
+
+
+@pytest.mark.parametrize(("step", "boundary"), [(0, None), (5, pytest.approx(2.5, abs=0.8))])
+def test_a_reference_of_one_kind_or_two(step, boundary):
+    random = np.random.default_rng(0)
+    works = np.repeat(np.arange(60), 8)
+    authors = works // 3
+    involvement = random.normal(size=20)[authors] + random.normal(size=len(works))
+    passages = {"author": authors, "work": works, "involvement": involvement + step * (works % 2)}
+    assert boundary_of_kinds(pd.DataFrame(passages)) == boundary

@@ -8,6 +8,11 @@ import pytest
 import stylodist
 from stylodist import StylodistError
 from stylodist.cli.main import main
+from stylodist.counting.places import Located, word_spans
+from stylodist.counting.tokenizers import Tokenizer
+from stylodist.studies.verify import measuring
+from stylodist.studies.verify.case import passage_pairs
+from stylodist.studies.verify.verdict import strength_of
 from tests.conftest import needs
 from tests.corpora import WORDS, invented, pairs_of, punctuated, snippets, write
 
@@ -147,6 +152,11 @@ def test_one_case(library, other, answer, tmp_path):
         and result.evidence.evidence.abs().min() > 0
     )
     assert (result.evidence.evidence.sum() > 0) == (answer == "same author")
+    assert verdict.low < verdict.log10_lr < verdict.high and not verdict.matched
+    assert re.match(
+        rf"The style gives {verdict.strength} support for (the )?{answer}\..*\(95% interval",
+        result.report.headline,
+    )
     assert "<b>" not in (result.folder / "report.html").read_text()
 
 
@@ -203,3 +213,126 @@ def test_two_texts_in_another_language_are_not_called_alike(library):
     result = stylodist.verify(known=known, questioned=questioned, reference=others, **QUICK)
     assert result.verdict.log10_lr[0] == 0 and "foreign" in set(result.findings.kind)
     assert "no evidence" in result.report.headline
+
+
+def as_talk(text):
+    """The same words in another register: short, quoted questions."""
+    words = text.split()
+    turns = (" ".join(words[start : start + 4]) for start in range(0, len(words), 4))
+    return " ".join(f'"{turn.capitalize()}?"' for turn in turns)
+
+
+@pytest.mark.parametrize(
+    ("talk", "questioned", "unlike"),
+    [("k", "A_1", "known"), ("q", "A_1", "questioned"), ("kq", "B_1", "both")],
+)
+def test_a_text_of_another_kind_gets_no_ratio(library, talk, questioned, unlike):
+    texts = {"k": library["A_0"], "q": library[questioned]}
+    texts |= {side: as_talk(texts[side]) for side in talk}
+    others = {name: text for name, text in library.items() if name[0] not in "AB"}
+    result = stylodist.verify(
+        known={"k": texts["k"]}, questioned={"q": texts["q"]}, reference=others, **QUICK
+    )
+    (verdict,) = result.verdict.itertuples()
+    assert (verdict.answer, verdict.reason, verdict.unlike) == ("inconclusive", "kind", unlike)
+    assert verdict.log10_lr == 0 and (result.passages.log10_lr == 0).all()
+    assert re.match(r"Inconclusive: .* in kind from the reference", result.report.headline)
+    assert "high in" in result.report.lead[0]
+
+
+@pytest.mark.parametrize(
+    ("questioned", "answer"), [("A_1", "same author"), ("B_1", "different authors")]
+)
+def test_a_reference_of_both_kinds_calibrates_across_them(library, questioned, answer):
+    others = {
+        name: as_talk(text) if name.endswith("2") else text
+        for name, text in library.items()
+        if name[0] not in "AB"
+    }
+    result = stylodist.verify(
+        known={"k": library["A_0"]},
+        questioned={"q": as_talk(library[questioned])},
+        reference=others,
+        **QUICK,
+    )
+    assert result.verdict.matched[0] and result.verdict.answer[0] == answer
+
+
+def test_passages_cover_both_texts_whole():
+    texts = [" ".join(WORDS[:size]) for size in (801, 130)]
+    sides = [Located(text, *word_spans(text, Tokenizer())) for text in texts]
+    pairs = passage_pairs(sides, (40, 20))
+    assert {word for pair in pairs for word in pair.known.split()} == set(WORDS[:801])
+    assert {word for pair in pairs for word in pair.questioned.split()} == set(WORDS[:130])
+    assert {(len(pair.known.split()), len(pair.questioned.split())) for pair in pairs} == {(40, 20)}
+
+
+def test_the_verbal_scale():
+    ratios = np.array([4, 1 / 4, 9.9, 10.1, 1 / 99, 101])
+    expected = ["weak"] * 3 + ["moderate"] * 2 + ["moderately strong"]
+    assert [strength_of(ratio) for ratio in np.log(ratios)] == expected
+
+
+def test_brier_is_the_mean_squared_error(train):
+    result = stylodist.verify(train, **QUICK)
+    errors = 1 / (1 + 10**-result.held_out.log10_lr) - result.held_out.same
+    assert result.scores.brier[0] == pytest.approx((errors**2).mean())
+    assert result.scores.pan_brier[0] == pytest.approx(1 - result.scores.brier[0], abs=0.01)
+
+
+def test_authorial_typography_counts_spacing():
+    pairs = pairs_of(40, difference=0)
+    habits = [" ", "  ", " \t", "   "]
+
+    def spaced_by(texts, authors):
+        return [
+            text.replace(" ", habits[author % 4])
+            for text, author in zip(texts, authors, strict=True)
+        ]
+
+    first = pairs.index // 2
+    pairs["text1"] = spaced_by(pairs.text1, first)
+    pairs["text2"] = spaced_by(pairs.text2, first + 1 - pairs.LABEL)
+    plain = stylodist.verify(pairs, **QUICK).scores.auc[0]
+    authorial = stylodist.verify(pairs, typography="authorial", **QUICK).scores.auc[0]
+    assert plain < 0.75 and authorial > 0.9
+
+
+def test_the_features_and_the_tokenizer_are_honoured(train):
+    """The authors differ in their words, and in nothing that the marks alone can show."""
+    job = {"method": "impostors", "methods": "impostors", "quiet": True}
+    marks = train.replace({"text1": {"[.,]": ""}, "text2": {"[.,]": ""}}, regex=True)
+    assert stylodist.verify(marks, features="words", **job).scores.auc[0] > 0.9
+    assert stylodist.verify(marks, features="shape:1-2", **job).scores.auc[0] < 0.7
+    hyphenated = train.replace({"text1": {"a ": "a-"}, "text2": {"a ": "a-"}}, regex=True)
+    words = [
+        stylodist.verify(hyphenated, tokenizer=name, **job).about.words[0]
+        for name in ("letters", "whitespace")
+    ]
+    assert words[1] < 0.8 * words[0]
+
+
+def test_a_disclaimer_on_every_text_changes_nothing(train):
+    notice = (
+        "\nThis message is private, and if it has reached you by mistake you must delete it now."
+    )
+    signed = train.assign(text1=train.text1 + notice, text2=train.text2 + notice)
+    result = stylodist.verify(signed, **QUICK)
+    expected = stylodist.verify(train, **QUICK)
+    assert "boilerplate" in set(result.findings.kind)
+    assert list(result.held_out.log10_lr) == pytest.approx(expected.held_out.log10_lr, abs=0.1)
+
+
+def test_no_task_is_given_all_the_texts(train, monkeypatch):
+    monkeypatch.setattr(measuring, "POOL", 10)
+    monkeypatch.setattr(measuring, "PAIRS_IN_A_TASK", 4)
+    sizes = []
+    measure = measuring.measure
+
+    def watched(documents, *rest):
+        sizes.append(len(documents.items))
+        return measure(documents, *rest)
+
+    monkeypatch.setattr(measuring, "measure", watched)
+    assert stylodist.verify(train, **QUICK).scores.auc[0] > 0.9
+    assert len(sizes) == 10 and max(sizes) == 2 * (10 + 4)

@@ -26,11 +26,10 @@ SHARED_MEASURES = 1.8  # Likewise, for the root mean product of their measures' 
 GAP_ALLOWANCE = 0.7
 COMMON_WORDS_ALLOWANCE = 1.0
 
-# A reference is of two kinds if its works' two clusters lie this far apart: in sd of the works
-# within a cluster, where one normal distribution gives 2.7 and a uniform one 3.5; or, for the
-# same authors, in sd of the passages within a work.
+# A reference is of two kinds if its works' two clusters lie this many sd of a cluster apart. One
+# normal distribution gives 2.7, and a uniform one 3.5. Less is enough if the same authors span it.
 BETWEEN_CLUSTERS = 4.5
-WITHIN_AUTHORS = 2.5
+WITHIN_AUTHORS = 3.2
 FEWEST_AUTHORS = 3  # On whom pairs of the case's kinds must rest.
 
 
@@ -93,8 +92,7 @@ def boundary_of_kinds(passages: pd.DataFrame) -> float | None:
 
     `passages` has the columns author, work and involvement.
     """
-    by_work = passages.groupby(["author", "work"])["involvement"]
-    means = by_work.mean()
+    means = passages.groupby(["author", "work"])["involvement"].mean()
     ordered = np.sort(means.to_numpy())
     if len(ordered) < 2 * FEWEST_AUTHORS:
         return None
@@ -106,13 +104,13 @@ def boundary_of_kinds(passages: pd.DataFrame) -> float | None:
     lower = ordered[:cut].mean()
     upper = ordered[cut:].mean()
     boundary = float(lower + upper) / 2
-    if upper - lower > BETWEEN_CLUSTERS * np.sqrt(min(scatter) / len(ordered)):
+    within_clusters = np.sqrt(min(scatter) / (len(ordered) - 2))
+    if upper - lower > BETWEEN_CLUSTERS * within_clusters:
         return boundary
     above = means[means > boundary].groupby("author").mean()
     below = means[means <= boundary].groupby("author").mean()
     steps = (above - below).dropna()
-    within_works = np.sqrt(by_work.var().mean())
-    if len(steps) >= FEWEST_AUTHORS and steps.median() > WITHIN_AUTHORS * within_works:
+    if len(steps) >= FEWEST_AUTHORS and steps.median() > WITHIN_AUTHORS * within_clusters:
         return boundary
     return None
 

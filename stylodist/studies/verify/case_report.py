@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stylodist.learn.pairs.kinds import MARKED
 from stylodist.report.numbers import counted
 from stylodist.report.page import Section, Table
 from stylodist.studies.verify import figures
 
 Tables = Mapping[str, pd.DataFrame]
 SHADE_QUANTILE = 0.95  # Of the words' evidence, which gets the full colour.
-_UNLIKE = {
-    "known": "the known text differs in kind from the reference",
-    "questioned": "the questioned text differs in kind from the reference",
-    "both": "both texts differ in kind from the reference",
-    "each other": "the two texts differ in register",
+_UNLIKE = {  # The subject of a sentence, its verb, and the rest.
+    "known": ("the known text", "differs", "in kind from the reference"),
+    "questioned": ("the questioned text", "differs", "in kind from the reference"),
+    "both": ("both texts", "differ", "in kind from the reference"),
+    "each other": ("the two texts", "differ", "in register"),
 }
 _REMEDIES = {
     "known": "Find known texts of the questioned text's kind",
@@ -74,7 +75,9 @@ def opening(case: Any, tables: Tables, trust: str) -> tuple[str, list[str]]:
     if case.matched:
         lead.insert(1, "The reference holds two kinds of text. Only pairs like this one were used.")
     if case.unlike in _UNLIKE:
-        lead.insert(1, f"It was found that {_UNLIKE[case.unlike]}, but that cannot explain this.")
+        texts, verb, rest = _UNLIKE[case.unlike]
+        caution = f"{texts.capitalize()} {verb} somewhat {rest}, but not enough to explain this."
+        lead.insert(1, caution)
     return f"{headline} The likelihood ratio is {_ratio_with_interval(case)}.", lead
 
 
@@ -128,7 +131,10 @@ def _of_another_kind(case: Any, registers: pd.DataFrame) -> tuple[str, list[str]
         effect = "Two people's texts of a kind that the reference lacks can look like one person's."
     else:
         effect = "One person's texts of two kinds can look like two people's."
-    return f"Inconclusive: {_UNLIKE[case.unlike]}, so style cannot show who wrote it.", [
+    texts, verb, rest = _UNLIKE[case.unlike]
+    if case.kind_distance < MARKED:
+        verb = "may differ"
+    return f"Inconclusive: {texts} {verb} {rest}, and that alone could explain the evidence.", [
         f"{effect} No evidence is claimed either way. {_largest_differences(case, registers)}",
         f"{_REMEDIES[case.unlike]}, or a reference in which three or more authors each wrote"
         " texts like both of these.",

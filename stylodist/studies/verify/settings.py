@@ -16,6 +16,14 @@ from stylodist.studies.job import Input, listed, path_field
 Method = Literal["fusion", "similarity", "impostors", "lambdag", "combined", "stylometric", "tfidf"]
 WORD_BASELINES = ("combined", "tfidf")  # They need all pairs' words in one task.
 BASELINES = (*WORD_BASELINES, "stylometric")
+CASE_ONLY = (
+    "pattern",
+    "work_column",
+    "author_column",
+    "text_column",
+    "speech_only",
+    "drop_elements",
+)
 
 
 class VerifySettings(ReadingSettings, ParserSettings):
@@ -57,8 +65,7 @@ class VerifySettings(ReadingSettings, ParserSettings):
     def unused(self) -> dict[str, str]:
         if self.is_case:
             return super().unused() | {"columns": "it names the columns of a table of pairs"}
-        only_for_a_case = "it describes the reference of one case"
-        return super().unused() | dict.fromkeys(("pattern", "work_column"), only_for_a_case)
+        return super().unused() | dict.fromkeys(CASE_ONLY, "it describes the corpora of one case")
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

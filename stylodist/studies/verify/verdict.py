@@ -86,7 +86,7 @@ def _unlike(kinds: Kinds, withheld: bool, towards_same: bool) -> str:
     is_far = max(known, questioned) >= thresholds.FAR
     if min(known, questioned) >= thresholds.MARKED or (withheld and towards_same and not is_far):
         return "both"
-    if max(known, questioned) < thresholds.MARKED:
+    if max(known, questioned) < min(kinds.gap, thresholds.MARKED):
         return "each other"
     return "known" if known > questioned else "questioned"
 
