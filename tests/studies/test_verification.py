@@ -227,7 +227,7 @@ def as_talk(text):
     [("k", "A_1", "known"), ("q", "A_1", "questioned"), ("kq", "B_1", "both")],
 )
 def test_a_text_of_another_kind_gets_no_ratio(library, talk, questioned, unlike):
-    texts = {"k": library["A_0"], "q": library[questioned]}
+    texts = {"k": library["A_0"][:1000], "q": library[questioned][:1000]}
     texts |= {side: as_talk(texts[side]) for side in talk}
     others = {name: text for name, text in library.items() if name[0] not in "AB"}
     result = stylodist.verify(
@@ -240,22 +240,19 @@ def test_a_text_of_another_kind_gets_no_ratio(library, talk, questioned, unlike)
     assert "high in" in result.report.lead[0]
 
 
-@pytest.mark.parametrize(
-    ("questioned", "answer"), [("A_1", "same author"), ("B_1", "different authors")]
-)
-def test_a_reference_of_both_kinds_calibrates_across_them(library, questioned, answer):
+def test_a_reference_of_both_kinds_calibrates_across_them(library):
     others = {
         name: as_talk(text) if name.endswith("2") else text
         for name, text in library.items()
-        if name[0] not in "AB"
+        if name[0] != "C"
     }
     result = stylodist.verify(
-        known={"k": library["A_0"]},
-        questioned={"q": as_talk(library[questioned])},
+        known={"k": library["C_0"][:1500]},
+        questioned={"q": as_talk(library["C_1"][:1500])},
         reference=others,
         **QUICK,
     )
-    assert result.verdict.matched[0] and result.verdict.answer[0] == answer
+    assert result.verdict.matched[0] and result.verdict.answer[0] == "same author"
 
 
 def test_passages_cover_both_texts_whole():

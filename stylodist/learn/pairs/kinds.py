@@ -18,17 +18,18 @@ from stylodist.learn.pairs.register import Registers
 NOTABLE = 1.0  # A smaller distance explains nothing.
 MARKED = 2.0  # From here on, a text is said to be of another kind.
 FAR = 3.0  # From here on, the reference says nothing about a text, either way.
-EXCLUSION = 1.7  # Distance in kind plus likeness of style must be under this to exclude.
+EXCLUSION = 1.5  # Distance in kind plus likeness of style must be under this to exclude.
 LIKENESS_WEIGHT = 0.5  # To match, this much of the likeness must exceed the shared distance.
 SHARED_COMMON_WORDS = 2.2  # Two texts that share more than this are more alike than an author's.
 SHARED_MEASURES = 1.8  # Likewise, for the root mean product of their measures' z-scores.
 # These two vary more within one kind than involvement does, so they count from further out.
 GAP_ALLOWANCE = 0.7
 COMMON_WORDS_ALLOWANCE = 1.0
+MOST_WIDENING = 1.3  # Of the sd, for few authors. More would hide real differences of kind.
 
 # A reference is of two kinds if its works' two clusters lie this many sd of a cluster apart. One
 # normal distribution gives 2.7, and a uniform one 3.5. Less is enough if the same authors span it.
-BETWEEN_CLUSTERS = 4.5
+BETWEEN_CLUSTERS = 5.0
 WITHIN_AUTHORS = 3.2
 FEWEST_AUTHORS = 3  # On whom pairs of the case's kinds must rest.
 
@@ -48,6 +49,7 @@ class Kinds(NamedTuple):
     ) -> "Kinds":
         """For the case whose pairs of passages are these rows. `same` labels the reference's."""
         one_author = np.flatnonzero(same)
+        widening = _widening(registers.authors)
         involvement = registers.involvement
         own = involvement[rows].mean(axis=0)
         z_scores = registers.z_scores[rows].mean(axis=0)
@@ -60,6 +62,8 @@ class Kinds(NamedTuple):
             ],
             axis=0,
         )
+        remoteness /= widening
+        gap = _z_score(involvement[:, 0] - involvement[:, 1], rows, one_author)
         shared_offsets = registers.offsets.prod(axis=1).sum(axis=1)
         too_alike = (
             _z_score(shared_offsets, rows, one_author) > SHARED_COMMON_WORDS
@@ -67,8 +71,8 @@ class Kinds(NamedTuple):
         )
         return cls(
             remoteness=(float(remoteness[0]), float(remoteness[1])),
-            gap=float(abs(_z_score(involvement[:, 0] - involvement[:, 1], rows, one_author))),
-            shared=float(abs(own.mean())),
+            gap=float(abs(gap)) / widening,
+            shared=float(abs(own.mean())) / widening,
             too_alike=bool(too_alike),
             likeness=float(_z_score(likeness, rows, np.flatnonzero(~same))),
         )
@@ -105,14 +109,21 @@ def boundary_of_kinds(passages: pd.DataFrame) -> float | None:
     upper = ordered[cut:].mean()
     boundary = float(lower + upper) / 2
     within_clusters = np.sqrt(min(scatter) / (len(ordered) - 2))
-    if upper - lower > BETWEEN_CLUSTERS * within_clusters:
-        return boundary
     above = means[means > boundary].groupby("author").mean()
     below = means[means <= boundary].groupby("author").mean()
+    if min(len(above), len(below)) < FEWEST_AUTHORS:  # Then a cluster may be someone's style.
+        return None
+    if upper - lower > BETWEEN_CLUSTERS * within_clusters:
+        return boundary
     steps = (above - below).dropna()
     if len(steps) >= FEWEST_AUTHORS and steps.median() > WITHIN_AUTHORS * within_clusters:
         return boundary
     return None
+
+
+def _widening(authors: int) -> float:
+    """How much further a new author lies than so few suggest: the sd of Student's prediction."""
+    return min(float(np.sqrt((authors + 1) / max(authors - 3, 1))), MOST_WIDENING)
 
 
 def _z_score(values: np.ndarray, rows: np.ndarray, usual_rows: np.ndarray) -> np.ndarray:

@@ -38,6 +38,7 @@ class Registers(NamedTuple):
     measures: np.ndarray  # Of `MEASURES`.
     offsets: np.ndarray  # Of the commonest tokens' √frequency from other authors' mean, in sd.
     labelled: int
+    authors: int  # Of the reference's pairs.
 
     @property
     def z_scores(self) -> np.ndarray:
@@ -70,7 +71,8 @@ def registers_of(documents: Documents, texts: np.ndarray, authors: np.ndarray) -
     roots = np.sqrt(common.frequencies().toarray()).reshape(*texts.shape, -1)
     offsets = np.stack([_offsets(roots[:, side], authors[:, side]) for side in (0, 1)], axis=1)
     offsets /= offsets[:labelled].std(axis=(0, 1)) + 1e-9
-    return Registers(np.dstack([style, unusual.reshape(*texts.shape, -1)]), offsets, int(labelled))
+    measures = np.dstack([style, unusual.reshape(*texts.shape, -1)])
+    return Registers(measures, offsets, int(labelled), len(np.unique(authors[:labelled])))
 
 
 def _unusual_words(counts: Counts, is_word: np.ndarray, authors: np.ndarray) -> np.ndarray:
