@@ -128,7 +128,7 @@ def test_marks_stay_with_the_sentence_before_them():
     assert list(sentence_sizes(is_word, ends)) == [4, 3, 1, 1]
 
 
-@pytest.mark.parametrize(("step", "boundary"), [(0, None), (5, pytest.approx(2.5, abs=0.8))])
+@pytest.mark.parametrize(("step", "boundary"), [(0, None), (7, pytest.approx(3.5, abs=0.8))])
 def test_a_reference_of_one_kind_or_two(step, boundary):
     random = np.random.default_rng(0)
     works = np.repeat(np.arange(60), 8)

@@ -28,9 +28,8 @@ COMMON_WORDS_ALLOWANCE = 1.0
 MOST_WIDENING = 1.3  # Of the sd, for few authors. More would hide real differences of kind.
 
 # A reference is of two kinds if its works' two clusters lie this many sd of a cluster apart. One
-# normal distribution gives 2.7, and a uniform one 3.5. Less is enough if the same authors span it.
-BETWEEN_CLUSTERS = 5.0
-WITHIN_AUTHORS = 3.2
+# normal distribution gives 2.7, a uniform one 3.5, and samples of novels up to 3.3.
+BETWEEN_CLUSTERS = 4.5
 FEWEST_AUTHORS = 3  # On whom pairs of the case's kinds must rest.
 
 
@@ -109,16 +108,10 @@ def boundary_of_kinds(passages: pd.DataFrame) -> float | None:
     upper = ordered[cut:].mean()
     boundary = float(lower + upper) / 2
     within_clusters = np.sqrt(min(scatter) / (len(ordered) - 2))
-    above = means[means > boundary].groupby("author").mean()
-    below = means[means <= boundary].groupby("author").mean()
-    if min(len(above), len(below)) < FEWEST_AUTHORS:  # Then a cluster may be someone's style.
+    authors = means.reset_index().groupby(means.to_numpy() > boundary)["author"].nunique()
+    if len(authors) < 2 or authors.min() < FEWEST_AUTHORS:  # Then it may be someone's style.
         return None
-    if upper - lower > BETWEEN_CLUSTERS * within_clusters:
-        return boundary
-    steps = (above - below).dropna()
-    if len(steps) >= FEWEST_AUTHORS and steps.median() > WITHIN_AUTHORS * within_clusters:
-        return boundary
-    return None
+    return boundary if upper - lower > BETWEEN_CLUSTERS * within_clusters else None
 
 
 def _widening(authors: int) -> float:

@@ -20,11 +20,12 @@ _UNLIKE = {  # The subject of a sentence, its verb, and the rest.
     "both": ("both texts", "differ", "in kind from the reference"),
     "each other": ("the two texts", "differ", "in register"),
 }
+_BOTH_KINDS = "a reference in which three or more authors each wrote both kinds"
 _REMEDIES = {
-    "known": "Find known texts of the questioned text's kind",
-    "questioned": "Find known and reference texts of the questioned text's kind",
-    "both": "Find reference texts of the same kind as the case's",
-    "each other": "Find known texts that are more like the questioned one",
+    "known": f"Look for known texts of the questioned text's kind, or for {_BOTH_KINDS}",
+    "questioned": f"Look for known and reference texts of its kind, or for {_BOTH_KINDS}",
+    "both": "Look for reference texts of the same kind as the case's",
+    "each other": "Look for known texts that are more like the questioned one",
 }
 _UNITS = {  # Of the measures: a factor, and what it gives.
     "word length": (1, "letters"),
@@ -136,8 +137,7 @@ def _of_another_kind(case: Any, registers: pd.DataFrame) -> tuple[str, list[str]
         verb = "may differ"
     return f"Inconclusive: {texts} {verb} {rest}, and that alone could explain the evidence.", [
         f"{effect} No evidence is claimed either way. {_largest_differences(case, registers)}",
-        f"{_REMEDIES[case.unlike]}, or a reference in which three or more authors each wrote"
-        " texts like both of these.",
+        f"{_REMEDIES[case.unlike]}.",
     ]
 
 
