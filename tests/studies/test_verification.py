@@ -333,3 +333,16 @@ def test_no_task_is_given_all_the_texts(train, monkeypatch):
     monkeypatch.setattr(measuring, "measure", watched)
     assert stylodist.verify(train, **QUICK).scores.auc[0] > 0.9
     assert len(sizes) == 10 and max(sizes) == 2 * (10 + 4)
+
+
+@pytest.mark.parametrize("option", [{"tokenizer": "whitespace"}, {"typography": "authorial"}])
+def test_a_case_under_other_options(library, option):
+    questioned = library["C_1"][:1000]
+    result = stylodist.verify(
+        known={"k": library["C_0"][:1000]},
+        questioned={"q": questioned},
+        reference={name: text for name, text in library.items() if name[0] != "C"},
+        **option,
+        **QUICK,
+    )
+    assert result.verdict.log10_lr[0] > 0 and list(result.evidence.word) == questioned.split()

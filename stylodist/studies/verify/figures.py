@@ -64,7 +64,11 @@ def register(registers: pd.DataFrame) -> Figure:
     axes.set_yticks(places, registers["measure"])
     axes.invert_yaxis()
     axes.grid(axis="y")
-    axes.set_xlabel(f"Standard deviations from the reference's mean, up to {MOST_DEVIATIONS}")
+    reach = max(2 * USUAL_DEVIATIONS, *np.abs(axes.get_xlim()))
+    label = "Standard deviations from the reference's mean"
+    if reach > MOST_DEVIATIONS:
+        label += f"; more than {MOST_DEVIATIONS} are drawn as {MOST_DEVIATIONS}"
+    axes.set(xlim=(-reach, reach), xlabel=label)
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 
