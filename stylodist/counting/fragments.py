@@ -54,8 +54,10 @@ def count_rows(
     starts, lengths = grams.spans(offsets + rows.starts, offsets + rows.stops)
     totals = lengths.sum(axis=1)
     room = int(np.minimum(totals, min(width, grams.distinct)).sum())
-    entries = _count(grams.ids, ranks, starts, lengths, width, room)
-    matrix = sparse.csr_array(entries, shape=(len(starts), width))
+    counts, features, edges = _count(grams.ids, ranks, starts, lengths, width, room)
+    if edges[-1] <= np.iinfo(np.int32).max:  # Otherwise SciPy widens the features to match.
+        edges = edges.astype(np.int32)
+    matrix = sparse.csr_array((counts, features, edges), shape=(len(starts), width))
     return Counts(matrix, rows.stops - rows.starts if grams.rates else totals)
 
 

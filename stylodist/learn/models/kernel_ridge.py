@@ -10,7 +10,7 @@ serves any number of splits.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -175,6 +175,7 @@ class DualRidge:
     duals: np.ndarray  # Rows × classes.
     offsets: np.ndarray
     classes: np.ndarray
+    _directions: dict[tuple[Family, int], np.ndarray] = field(default_factory=dict, repr=False)
 
     def scores(self, dataset: Dataset) -> np.ndarray:
         if len(dataset) > self.duals.shape[1]:
@@ -189,13 +190,23 @@ class DualRidge:
         return np.asarray(kernel.T @ self.duals / len(self.views) + self.offsets)
 
     def contributions(self, dataset: Dataset, first: int, second: int) -> dict[Family, np.ndarray]:
-        pair = replace(self, duals=self.duals[:, [first, second]], offsets=np.zeros(2))
-        return pair.only(dataset).in_primal_form().contributions(dataset, 0, 1)
+        """For the families that the dataset has."""
+        return {
+            family: _contributions(
+                self.views[family].scaler,
+                counts,
+                self._direction(family, first) - self._direction(family, second),
+            )
+            for family, counts in dataset.counts.items()
+            if family in self.views
+        }
 
-    def only(self, dataset: Dataset) -> "DualRidge":
-        """The part of the model that reads this dataset's families."""
-        views = {family: view for family, view in self.views.items() if family in dataset.counts}
-        return replace(self, views=views, duals=self.duals * len(views) / len(self.views))
+    def _direction(self, family: Family, label: int) -> np.ndarray:
+        """One class's weights on one family's features."""
+        if (family, label) not in self._directions:
+            weights = self.views[family].combined(self.duals[:, [label]]) / len(self.views)
+            self._directions[family, label] = weights[:, 0]
+        return self._directions[family, label]
 
     def in_primal_form(self) -> "FittedRidge":
         return self._primal
@@ -227,15 +238,24 @@ class FittedRidge:
 
     def contributions(self, dataset: Dataset, first: int, second: int) -> dict[Family, np.ndarray]:
         """For the families that the dataset has."""
-        parts = {}
-        for family in (family for family in self.scalers if family in dataset.counts):
-            scaler = self.scalers[family]
-            counts = dataset.counts[family]
-            mean_row = View.of(scaler, counts).combined(np.ones((len(dataset), 1))) / len(dataset)
-            direction = self.weights[family][:, first] - self.weights[family][:, second]
-            parts[family] = np.zeros(counts.matrix.shape[1])
-            parts[family][scaler.columns] = mean_row[:, 0] * direction
-        return parts
+        return {
+            family: _contributions(
+                self.scalers[family],
+                counts,
+                self.weights[family][:, first] - self.weights[family][:, second],
+            )
+            for family, counts in dataset.counts.items()
+            if family in self.scalers
+        }
+
+
+def _contributions(scaler: Scaler, counts: Counts, direction: np.ndarray) -> np.ndarray:
+    """Each feature's part in the rows' mean projection on a direction."""
+    rows, width = counts.matrix.shape
+    mean_row = View.of(scaler, counts).combined(np.full((rows, 1), 1 / rows))[:, 0]
+    parts = np.zeros(width)
+    parts[scaler.columns] = mean_row * direction
+    return parts
 
 
 def _ridge(kernel: np.ndarray, groups: np.ndarray) -> float:

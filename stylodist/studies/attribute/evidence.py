@@ -111,19 +111,18 @@ def _key_features(
     """The features that pull hardest to each author, of those whose plain rates show the same."""
     parts = []
     for place, (family, counts) in enumerate(windows.counts.items()):
-        weights = contributions[family]
-        in_text = counts.matrix.sum(axis=0) / max(counts.totals.sum(), 1)
-        in_first, in_second = rates[family][list(pair)].toarray()
+        columns = np.flatnonzero(contributions[family])
+        in_text = counts.matrix.sum(axis=0)[columns] / max(counts.totals.sum(), 1)
+        in_first, in_second = rates[family][list(pair)].toarray()[:, columns]
+        weights = contributions[family][columns]
         differs = np.maximum(in_first, in_second) > LEAST_CONTRAST * np.minimum(in_first, in_second)
         leaning = abs(in_text**0.5 - in_second**0.5) - abs(in_text**0.5 - in_first**0.5)
-        columns = np.flatnonzero(differs & (leaning * weights > 0))
-        columns = columns[_strongest(weights[columns])]
-        values = {"weight": weights, "in_text": in_text, "in_nearest": in_first}
-        values["in_runner_up"] = in_second
-        part = pd.DataFrame({name: column[columns] for name, column in values.items()})
-        parts.append(part.assign(family_place=place, column=columns))
-    table = pd.concat(parts, ignore_index=True)
-    return table.iloc[_strongest(table.weight.to_numpy())].round({"weight": 9})
+        rows = np.c_[weights, in_text, in_first, in_second, np.full(len(columns), place), columns]
+        parts.append(rows[differs & (leaning * weights > 0)])
+    features = np.concatenate(parts)
+    names = ["weight", "in_text", "in_nearest", "in_runner_up", "family_place", "column"]
+    table = pd.DataFrame(features[_strongest(features[:, 0])], columns=names)
+    return table.astype({"family_place": int, "column": int}).round({"weight": 9})
 
 
 def _strongest(weights: np.ndarray) -> np.ndarray:

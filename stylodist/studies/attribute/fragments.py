@@ -15,7 +15,7 @@ KEPT_CANDIDATES = 0.8
 KEPT_WORDS = 0.75
 MANY_FRAGMENTS = 10  # A text with this many can spare a tail that is shorter than one.
 MOST_FRAGMENTS = 4000  # The model's time grows with the cube of their number,
-MOST_WORDS = 7_000_000  # and its memory with their words.
+MOST_WORDS = 5_000_000  # and its memory with their words.
 FEWEST_OF_AN_AUTHOR = 3
 
 
