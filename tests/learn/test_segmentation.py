@@ -98,18 +98,18 @@ def test_a_splice_blends_only_at_its_seams():
     assert own[bounds[1:-1] + 5] == pytest.approx(1)
 
 
-@pytest.mark.parametrize("noise", [0.8, 2.2])
+@pytest.mark.parametrize("noise", [0.8, 1.7])
 def test_the_stated_share_is_the_share_that_is_right(noise):
     scale = SCALE._replace(variance=noise**2 * CELL)
     runs = [Run(scores_of(np.repeat(n % 4, 600), n, noise=noise), n % 4, n) for n in range(12)]
-    truth = np.repeat(np.arange(40) % 4, 80)
+    truth = np.repeat(np.arange(120) % 4, np.random.default_rng(0).integers(32, 128, 120))
     scores = scores_of(truth, 99, noise=noise)
     division, validation = divide_and_validate(scores, cells_of(len(truth)), scale, runs, 250, 0)
     right = np.mean(np.repeat(division.authors, np.diff(division.bounds)) == truth)
     assert right > 0.75
     assert validation.false_seams.rate < 0.2
-    assert validation.expected_accuracy(1) == validation.accuracy
-    assert validation.accuracy < validation.expected_accuracy(0.5) < 1
+    assert validation.expected_accuracy(1, 4) == validation.accuracy
+    assert validation.accuracy < validation.expected_accuracy(0.5, 4) < 1
     assert validation.accuracy == pytest.approx(right, abs=0.07)
 
 

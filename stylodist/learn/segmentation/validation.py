@@ -22,7 +22,8 @@ COVERAGE = 0.9  # Of a seam's interval.
 FEWEST_SEAMS = 10  # Found in the splices, to set that interval by.
 USUAL_FIT = 0.85  # Nine unseen works in ten of the known kind fit at least about this well.
 LEAST_FIT = 0.3
-LEARNING_POWER = 1.3
+LEARNING_SKILL = 0.7  # Of the way from chance to no error. Below it, more works help less and less.
+LEARNING_POWER = 1.5
 """Errors fall as this power of an author's known works. It was measured on novels, from one known
 work to two."""
 
@@ -54,13 +55,14 @@ class Validation(NamedTuple):
         """The length from which a stretch is found more often than not."""
         return next((words for words, share in self.found.items() if share > 0.5), None)
 
-    def expected_accuracy(self, kept_share: float) -> float:
+    def expected_accuracy(self, kept_share: float, candidates: int) -> float:
         """The accuracy with all known works, if validation could train on this share of them.
 
         A model that is mostly wrong learns nothing from more works, so the gain fades there.
         """
-        gain = 1 - kept_share**LEARNING_POWER
-        return float(self.accuracy + (1 - self.accuracy) * gain * min(1, self.accuracy / 0.8) ** 4)
+        skill = (self.accuracy * candidates - 1) / (candidates - 1)
+        gain = (1 - kept_share**LEARNING_POWER) * np.clip(skill / LEARNING_SKILL, 0, 1) ** 2
+        return float(self.accuracy + (1 - self.accuracy) * gain)
 
 
 def divide_and_validate(
@@ -72,20 +74,21 @@ def divide_and_validate(
     runs = [_weakened(run, scale, fit) for run in runs]
     splicer = Splicer(runs, window, seed)
     draft = stretch_bounds(divide(scores, cells, scale, DEFAULT_PENALTY))
-    typical = size / (len(draft) - 1) if len(draft) > 2 else size / STRETCHES
+    is_divided = len(draft) > 2
+    searched = 0 if is_divided else size  # The splices must pass the test that the text has yet to.
+    typical = size / (len(draft) - 1) if is_divided else size / STRETCHES
     typical = int(np.clip(typical, *(window * np.array(STRETCH_RANGE))))
     splices = [splicer.collaboration(STRETCHES, typical) for _ in range(SPLICES)]
-    paths = {penalty: _paths(splices, scale, penalty) for penalty in PENALTIES}
+    paths = {penalty: _paths(splices, scale, penalty, searched) for penalty in PENALTIES}
     accuracies = {penalty: _share_right(splices, paths[penalty]) for penalty in PENALTIES}
     penalty = max(accuracies, key=accuracies.__getitem__)
     path = divide(scores, cells, scale, penalty)
 
     open_count = SPLICES if splicer.has_outsiders else 0
     open_splices = [splicer.collaboration(STRETCHES, typical, True) for _ in range(open_count)]
-    open_paths = _paths(open_splices, scale, penalty)
+    open_paths = _paths(open_splices, scale, penalty, searched)
     own_runs = [run for run in runs if run.author != NOBODY]
     false_seams, control_words = _false_seams(own_runs, scale, penalty, size)
-    searched = 0 if len(np.unique(path)) > 1 else size
     validation = Validation(
         penalty=penalty,
         typical_stretch=typical,
@@ -127,8 +130,10 @@ def _weakened(run: Run, scale: Scale, fit: float) -> Run:
     return run._replace(scores=run.scores - lost * signal)
 
 
-def _paths(splices: Sequence[Splice], scale: Scale, penalty: float) -> list[np.ndarray]:
-    return [divide(splice.scores, splice.cells, scale, penalty) for splice in splices]
+def _paths(
+    splices: Sequence[Splice], scale: Scale, penalty: float, searched: int
+) -> list[np.ndarray]:
+    return [divide(splice.scores, splice.cells, scale, penalty, searched) for splice in splices]
 
 
 def _share_right(

@@ -77,7 +77,9 @@ def divide_among(
             "penalty": validation.penalty,
             "typical_stretch": validation.typical_stretch,
             "fit": validation.fit,
-            "expected_accuracy": validation.expected_accuracy(tapes.kept_share),
+            "expected_accuracy": validation.expected_accuracy(
+                tapes.kept_share, len(trained.candidates)
+            ),
             "held_out_accuracy": validation.accuracy,
             "outsiders_unnamed": validation.outsiders_unnamed,
             "false_seam_rate": validation.false_seams.rate,
