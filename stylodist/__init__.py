@@ -32,10 +32,12 @@ if TYPE_CHECKING:
     )
     from stylodist.api.matrix import Matrix
     from stylodist.api.result import Result
+    from stylodist.api.submitting import cancel, status, submit
     from stylodist.api.transformer import StyleFeatures
     from stylodist.engine.session import Session
     from stylodist.measures.cuda.checkup import check_gpu
     from stylodist.measures.custom import define_measure
+    from stylodist.results.submitted import JobStatus
 
 __version__ = "0.2.0"
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "CancelledError",
     "DamagedResultError",
     "FolderInUseError",
+    "JobStatus",
     "KeptElsewhereError",
     "Matrix",
     "Result",
@@ -51,6 +54,7 @@ __all__ = [
     "StylodistError",
     "attribute",
     "cache",
+    "cancel",
     "check_gpu",
     "classify",
     "contrast",
@@ -64,18 +68,24 @@ __all__ = [
     "parse",
     "run",
     "segment",
+    "status",
+    "submit",
     "sweep",
     "verify",
 ]
 _HOMES = {
     "Attributor": "api.attributor",
+    "JobStatus": "results.submitted",
     "Matrix": "api.matrix",
     "Result": "api.result",
     "Session": "engine.session",
     "StyleFeatures": "api.transformer",
     "cache": "api.caching",
+    "cancel": "api.submitting",
     "check_gpu": "measures.cuda.checkup",
     "define_measure": "measures.custom",
+    "status": "api.submitting",
+    "submit": "api.submitting",
 }
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pathlib import Path
 
+OUT_OF_MEMORY = "out of memory. Use fewer --workers, longer fragments or fewer settings."
+
 
 class StylodistError(ValueError):
     """A problem with the user's files or settings. The message names the cause and the remedy."""
@@ -23,6 +25,10 @@ class DamagedResultError(StylodistError):
 
 class FolderInUseError(StylodistError):
     """Another job has reserved the folder for its results."""
+
+
+class UnreachableError(StylodistError):
+    """A cluster's scheduler does not answer."""
 
 
 class KeptElsewhereError(StylodistError):
@@ -52,6 +58,14 @@ def listing(names: Iterable[str], most: int = 6) -> str:
 def counted(count: int, noun: str) -> str:
     """A number with its noun, as in "1 text" and "1,200 texts"."""
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    """A length of time, for a message."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{max(seconds, 2):.0f} seconds"
 
 
 def reason(error: OSError) -> str:

@@ -2,16 +2,29 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from typing import Any
 
+from stylodist.api.kinds import Kind
 from stylodist.engine.processes import close, pool_of
 from stylodist.report.page import Report
 
+MOST_DRAWERS = 4  # Processes, the job's included. No report has figures enough for more.
+
 Render = Callable[..., dict[str, bytes]]
+
+
+def helping_with(
+    kind: Kind, values: Mapping[str, Any], cores: int
+) -> AbstractContextManager[list[Render]]:
+    """As many helpers as a job of these settings repays."""
+    draws_much = kind.many_figures and not values.get("dry_run")
+    may_share = str(values.get("workers")) != "1"
+    count = min(cores, MOST_DRAWERS) - 1 if draws_much and may_share else 0
+    return helping(kind.module_name("report"), count)
 
 
 @contextmanager

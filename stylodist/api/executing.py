@@ -47,13 +47,15 @@ def execute(
     spell: Spelling = str,
     default_out: Path | None = None,
     helpers: Sequence[Render] = (),
+    on_session: Callable[[Session], None] = lambda _: None,
     on_reserved: Callable[[Path], None] = lambda _: None,
 ) -> Any:
     """A job's Result, saved if there is a folder; or its Plan, for a dry run.
 
     `values` are its settings, and may hold a `session`. `spell` gives a setting's name as the user
     typed it. Without `out`, results go to `default_out`, or to the first free folder like it.
-    `on_reserved` is told the folder once it is the job's own, before any heavy work.
+    `on_session` is shown the job's session. `on_reserved` is told the folder once it is the job's
+    own, before any heavy work.
     """
     values = dict(values)
     session: Session | None = values.pop("session", None)
@@ -61,6 +63,7 @@ def execute(
         values["out"] = default_out
     settings = _checked_settings(kind, values, origin, spell)
     session = _session_for(settings, session)
+    on_session(session)
     study = kind.module("run")
     inputs = study.open_inputs(settings)
     hashes = inputs.hashes()

@@ -19,16 +19,19 @@ def run_command(arguments: Sequence[str], cores: int) -> None:
     if command == "check-gpu":
         stylodist.check_gpu(say=lambda line: print(line, flush=True))
         return
+    if command in ("submit", "status", "cancel"):
+        from stylodist.cli.jobs import run_job_command
+
+        run_job_command(command, values)
+        return
     if kind is None:
         print(stylodist.cache(**values))
         return
-    from stylodist.api.drawing import helping
+    from stylodist.api.drawing import helping_with
 
     # Of a lost scheduler, Dask would log a traceback beside the job's own message.
     logging.getLogger("distributed.client").disabled = True
-    draws_much = kind.many_figures and not values.get("dry_run")
-    drawers = cores - 1 if draws_much and values.get("workers") != "1" else 0
-    with helping(kind.module_name("report"), drawers) as helpers:
+    with helping_with(kind, values, cores) as helpers:
         _run_job(command, kind, values, helpers)
 
 

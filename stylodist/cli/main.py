@@ -8,11 +8,10 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from stylodist.errors import StylodistError
+from stylodist.errors import OUT_OF_MEMORY, StylodistError
 
 FAILED = 2
 INTERRUPTED = 130  # As a shell reports SIGINT.
-MOST_DRAWERS = 4  # Processes, this one included. No report has figures enough for more.
 GARBAGE_THRESHOLD = 100_000  # Imports make a great many objects, and none of them is garbage.
 
 _signals: list[int] = []  # Those that have asked the command to stop.
@@ -32,7 +31,7 @@ def main(arguments: Sequence[str], cores: int = 1) -> int:
             _say("interrupted. Sweeps, large matrices and parsing go on from here if run again.")
             return INTERRUPTED
         if isinstance(error, MemoryError):
-            _say("error: out of memory. Use fewer --workers, longer fragments or fewer settings.")
+            _say(f"error: {OUT_OF_MEMORY}")
         elif isinstance(error, StylodistError | OSError):
             _say(f"error: {error}")
         else:
@@ -51,7 +50,7 @@ def script() -> NoReturn:
         signal.signal(signal.SIGTERM, _stop)  # As a batch system ends a job.
         if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # As it is for a background job.
             signal.signal(signal.SIGINT, _stop)
-        status = main(sys.argv[1:], min(os.cpu_count() or 1, MOST_DRAWERS))
+        status = main(sys.argv[1:], os.cpu_count() or 1)
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     except KeyboardInterrupt:  # A second one, while the first was answered.
         status = INTERRUPTED

@@ -27,6 +27,7 @@ EVERYDAY_NAMES = frozenset(
     | {"target", "primary", "secondary", "column", "hold_out", "typography", "verse"}
 )
 RUN = "run a job file, or repeat the job of a result folder"
+SUBMIT = "start a job file that runs on after this command, here or on a cluster"
 
 
 class Command(NamedTuple):
@@ -88,6 +89,9 @@ def parse(arguments: Sequence[str]) -> Command:
     purposes = {kind.name: kind.purpose for kind in KINDS.values()} | {
         "demo": "sweep the State of the Union addresses",
         "run": RUN,
+        "submit": SUBMIT,
+        "status": "show how submitted jobs stand",
+        "cancel": "stop a submitted job",
         "cache": "show or clear the cache of finished work",
         "check-gpu": "check an NVIDIA card against the CPU, and print its speeds",
     }
@@ -96,14 +100,16 @@ def parse(arguments: Sequence[str]) -> Command:
     name, *rest = arguments
     if name not in purposes:
         raise StylodistError(unknown_name("command", name, purposes))
-    if name == "run":
-        stored = _stored_kind(rest)
-        return Command(name, stored, _run_parser(stored).read(rest))
+    if name in ("run", "submit"):
+        stored = _stored_kind(name, rest)
+        return Command(name, stored, _run_parser(name, stored).read(rest))
     parser = _Parser(prog=f"stylodist {name}", description=purposes[name])
     if name == "cache":
         parser.add_argument("--clear", action="store_true", help="delete its entries")
         parser.options.append("--clear")
-    if name in ("cache", "check-gpu"):
+    if name in ("status", "cancel"):
+        _add_job_id(parser, required=name == "cancel")
+    if name in ("cache", "check-gpu", "status", "cancel"):
         return Command(name, None, parser.read(rest))
     kind = KINDS["sweep" if name == "demo" else name]
     parser.add_settings(kind, without=["corpus"] if name == "demo" else [])
@@ -120,38 +126,47 @@ def _overview(purposes: dict[str, str]) -> _Parser:
     return parser
 
 
-def _run_parser(kind: Kind | None) -> _Parser:
-    parser = _Parser(prog="stylodist run", description=RUN, usage="%(prog)s JOB [options]")
+def _add_job_id(parser: _Parser, required: bool) -> None:
+    count: dict[str, Any] = {} if required else {"nargs": "?"}
+    parser.add_argument("id", metavar="ID", help="the job's id, as submit printed it", **count)
+    parser.add_argument("--scheduler", help="the cluster, for jobs that another computer submitted")
+    parser.options.append("--scheduler")
+
+
+def _run_parser(command: str, kind: Kind | None) -> _Parser:
+    purpose = RUN if command == "run" else SUBMIT
+    usage = "%(prog)s JOB [options]"
+    parser = _Parser(prog=f"stylodist {command}", description=purpose, usage=usage)
     parser.add_argument("job", metavar="JOB", help="a TOML file; options replace its settings")
     if kind:
         parser.add_settings(kind, stored=True)
     else:
         parser.epilog = (
             "It takes every option of the job's own command, such as --out, and also --corpus."
-            " 'stylodist run JOB --help' lists them."
+            f" 'stylodist {command} JOB --help' lists them."
         )
     return parser
 
 
-def _stored_kind(arguments: Sequence[str]) -> Kind:
-    """The kind of the job that `run` is given. Its options are that kind's."""
+def _stored_kind(command: str, arguments: Sequence[str]) -> Kind:
+    """The kind of the job that `run` or `submit` is given. Its options are that kind's."""
     if arguments and not arguments[0].startswith("-"):
         job = arguments[0]
     else:
-        job = _job_after_options(arguments)
+        job = _job_after_options(command, arguments)
     from stylodist.api.jobfile import find_job
 
     stored = find_job(job)
     return kind_named(stored.kind, stored.path)
 
 
-def _job_after_options(arguments: Sequence[str]) -> str:
+def _job_after_options(command: str, arguments: Sequence[str]) -> str:
     """One option may take different numbers of values in different kinds, so each is tried."""
     if not {"-h", "--help"} & set(arguments):
         for kind in KINDS.values():
             with suppress(StylodistError):
-                return _run_parser(kind).read(arguments)["job"]
-    parser = _run_parser(None)
+                return _run_parser(command, kind).read(arguments)["job"]
+    parser = _run_parser(command, None)
     parser.parse_known_args(arguments)  # It prints the help, or says that JOB is missing.
     raise StylodistError("cannot read these options. Put JOB before them.")
 

@@ -1,20 +1,41 @@
 """One BLAS thread for each of a cluster's tasks. More would slow them, and change the rounding."""
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from importlib import import_module
-from typing import Any
+from threading import Lock
 
-from distributed import WorkerPlugin
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 
-class OneThread(WorkerPlugin):
-    def setup(self, worker: Any) -> None:
-        import_module("scipy.linalg")  # It has a BLAS of its own, which must be there to be held.
-        self.held = ExitStack()
-        # Of workers that share a process, only the first knows what to go back to.
-        if any(library["num_threads"] > 1 for library in threadpool_info()):
-            self.held.enter_context(threadpool_limits(1))
+class _OneThread:
+    """The limit is the whole process's, so the first task sets it and the last one lifts it."""
 
-    def teardown(self, worker: Any) -> None:
-        self.held.close()
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._tasks = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._tasks:
+                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self._tasks += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._tasks -= 1
+                if not self._tasks:
+                    self._limit.close()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    import_module("scipy.linalg")  # It has a BLAS of its own, which must be there to be held.
+    return ThreadpoolController()
+
+
+one_thread = _OneThread()

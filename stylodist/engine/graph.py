@@ -33,10 +33,16 @@ def task(
     return Node(key, partial(function, **constants), inputs, on_gpu)
 
 
-def tasks_of(nodes: Iterable[Node], held: Mapping[str, Any]) -> tuple[dict[Any, Any], set[str]]:
-    """All that the nodes need, down to the results already held; and which tasks need a card."""
+def tasks_of(
+    nodes: Iterable[Node], held: Mapping[str, Any], around: Callable[..., Any] | None = None
+) -> tuple[dict[Any, Any], set[str]]:
+    """All that the nodes need, down to the results already held; and which tasks need a card.
+
+    With `around`, a task is `around(call, *inputs)`.
+    """
     tasks: dict[Any, Any] = {}
-    on_gpu, waiting = set(), list(nodes)
+    on_gpu = set()
+    waiting = list(nodes)
 
     def refer(node: Node) -> TaskRef:
         waiting.append(node)
@@ -50,7 +56,8 @@ def tasks_of(nodes: Iterable[Node], held: Mapping[str, Any]) -> tuple[dict[Any, 
             inputs = [
                 List(*map(refer, x)) if isinstance(x, list) else refer(x) for x in node.inputs
             ]
-            tasks[node.key] = Task(node.key, node.call, *inputs)
+            call = partial(around, node.call) if around else node.call
+            tasks[node.key] = Task(node.key, call, *inputs)
             if node.on_gpu:
                 on_gpu.add(node.key)
     return tasks, on_gpu

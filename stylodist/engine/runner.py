@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial, wraps
 from typing import Any, Protocol, Self
 
@@ -15,6 +16,14 @@ from stylodist.engine.graph import Node, tasks_of
 from stylodist.engine.processes import close, pool_of
 
 Receiver = Callable[[int, Any], None]
+
+
+class Overseer(Protocol):
+    """Whoever a runner tells that it is waiting, and asks whether to go on."""
+
+    def stage(self, name: str, total: float) -> AbstractContextManager[Any]: ...
+
+    def raise_if_cancelled(self) -> None: ...
 
 
 class Runner(Protocol):
@@ -122,11 +131,11 @@ class Embedded:
         return self.workers, virtual_memory().total // self.workers
 
 
-def choose_runner(scheduler: str | None, workers: int | None) -> Runner:
+def choose_runner(scheduler: str | None, workers: int | None, overseer: Overseer) -> Runner:
     """The named cluster, or else the active client's, or else threads."""
     if scheduler is None and "distributed" not in sys.modules:  # Its import is slow.
         return Embedded(workers)
     from stylodist.engine.cluster import Cluster, active_client
 
     client = None if scheduler else active_client()
-    return Cluster(scheduler, client) if scheduler or client else Embedded(workers)
+    return Cluster(scheduler, client, overseer) if scheduler or client else Embedded(workers)

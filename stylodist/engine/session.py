@@ -34,7 +34,7 @@ class Session:
         workers: int | None = None,
         listeners: Iterable[Listener] = (),
     ) -> None:
-        self.runner: Runner = choose_runner(scheduler, workers)
+        self.runner: Runner = choose_runner(scheduler, workers, self)
         self.listeners = list(listeners)
         self._cancelled = Event()
         self._depth = 0

@@ -10,7 +10,7 @@ from pathlib import Path
 from stylodist.engine.memory import check_memory, size
 from stylodist.engine.runner import Embedded
 from stylodist.engine.session import Session
-from stylodist.errors import StylodistError
+from stylodist.errors import StylodistError, duration
 
 SMALLER = "Use longer fragments, less overlap, or fewer measures or MFW values."
 
@@ -118,11 +118,3 @@ class Plan:
 def check_results_fit(needed: float) -> None:
     """Refuse a job at once, where even its plan would be too large to make."""
     check_memory(needed, "the results", SMALLER)
-
-
-def duration(seconds: float) -> str:
-    """A length of time, for a message."""
-    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds / length:,.0f} {unit}"
-    return f"{max(seconds, 2):.0f} seconds"

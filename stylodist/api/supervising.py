@@ -1,0 +1,108 @@
+"""Starting, watching and stopping drivers on this computer, which may be a scheduler's.
+
+Entries go in and out as plain values, since a client's system may not know this one's paths.
+"""
+
+import pickle
+import shutil
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from stylodist.api.driver import MODULE, Request
+from stylodist.engine import detaching
+from stylodist.errors import FolderInUseError, StylodistError
+from stylodist.results.submitted import Entry, JobRecord, saved_at
+
+GRACE_SECONDS = 1  # For a cancelled job to save its checkpoints, before it is killed.
+
+Plain = dict[str, Any]
+
+
+def start(request: Request, environment: Mapping[str, str]) -> Plain:
+    """The job's entry, once its driver has accepted it. Raises why the driver did not."""
+    record = JobRecord(request.id)
+    record.create()
+    command = detaching.python_command(MODULE, request.id)
+    driver = detaching.start_detached(command, pickle.dumps(vars(request)), record.log, environment)
+    try:
+        while True:
+            was_alive = driver is not None and detaching.is_alive(driver)
+            entry = record.read()
+            if entry and entry.accepted:
+                return entry.plain()
+            if not was_alive:
+                break
+            time.sleep(detaching.POLL_SECONDS)
+    except KeyboardInterrupt:  # The user has not been told of the job, so it must not go on.
+        if driver:
+            detaching.stop(detaching.with_descendants(driver))
+        shutil.rmtree(record.home, ignore_errors=True)
+        raise
+    if entry and entry.status.state == "cancelled":
+        return entry.plain()
+    log = record.log.read_text("utf-8", "replace").strip().splitlines()
+    shutil.rmtree(record.home, ignore_errors=True)
+    cause = log[-1] if log else "it was killed."
+    error = entry.status.error if entry else None
+    raise StylodistError(error or f"the job's process ended as it started: {cause}")
+
+
+def look_up(job_ids: list[str] | None) -> list[Plain]:
+    """The entries of those of these jobs that are known here, or of all the clusters' jobs."""
+    records = JobRecord.every() if job_ids is None else map(JobRecord, job_ids)
+    entries = filter(None, (record.current() for record in records))
+    return [entry.plain() for entry in entries if entry.status.scheduler]
+
+
+def is_driven_here(entry: Entry) -> bool:
+    """Whether its driver is a process of this computer. Others may share the folder of records."""
+    return bool(entry.process and detaching.process_with(entry.process, entry.status.id))
+
+
+def stop(job_id: str) -> Plain | None:
+    """The job's entry, once nothing is left of its work; or None, if it is not known here."""
+    record = JobRecord(job_id)
+    entry = record.current()
+    if entry is None or entry.status.ended:
+        return entry.plain() if entry else None
+    driver = detaching.process_with(entry.process or 0, job_id)
+    processes = detaching.with_descendants(driver) if driver else []
+    record.cancel_request.touch()
+    if driver:
+        detaching.wait_for_end([driver], GRACE_SECONDS)
+        detaching.stop(processes + detaching.with_descendants(driver))
+    entry = record.current() or entry
+    if not entry.status.ended:
+        raise StylodistError(
+            f"job {job_id} runs on another computer. It will stop when its present task ends."
+        )
+    folder = entry.status.folder
+    if folder and entry.status.stage and entry.status.state == "cancelled":
+        was_ours = _remove_draft(folder)
+        if was_ours and saved_at(folder) not in (None, entry.earlier_results):  # Just too late.
+            entry = replace(entry, status=entry.status.ending("done"))
+    record.write(entry)
+    return entry.plain()
+
+
+def _remove_draft(folder: Path) -> bool:
+    """Whether the folder was free. A move that was under way is finished, so it ends whole."""
+    from stylodist.results.reserving import settle
+    from stylodist.results.workspace import Workspace
+
+    with suppress(FolderInUseError):  # The next job in the queue has it, and has tidied it.
+        if Workspace(folder).is_in_use():
+            return False
+        settle(folder)
+        workspace = Workspace(folder)
+        workspace.acquire()
+        try:
+            workspace.tidy(keep_array=False)
+        finally:
+            workspace.release()
+        return True
+    return False
