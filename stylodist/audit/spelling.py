@@ -67,7 +67,7 @@ class Rule(NamedTuple):
     """An edit whose twins split the texts."""
 
     edit: Edit
-    pairs: list[tuple[str, str]]  # With the old letters and with the new; the commonest first.
+    pairs: list[tuple[str, str]]  # As side 1 spells them and as side −1 does; commonest first.
     sides: np.ndarray  # For each unit: 1 for the old letters, −1 for the new, 0 if unclear.
     weight: float  # The share of words that it touches.
     fold: Fold | None  # If it holds for a letter in every word.
@@ -239,7 +239,9 @@ def _rule(table: WordCounts, candidates: _Candidates) -> Rule | None:
         return None
     totals = (old + new).sum(axis=1)
     order = [pair for pair in np.argsort(-totals, kind="stable") if agree[pair]]
-    pairs = [(table.words[candidates.old[n]], table.words[candidates.new[n]]) for n in order]
+    twins = np.c_[candidates.old, candidates.new]
+    twins[direction < 0] = twins[direction < 0, ::-1]
+    pairs = [(table.words[first], table.words[second]) for first, second in twins[order]]
     weight = totals[agree].sum() / table.sizes.sum()
     if fold:
         letter_uses = _uses_of(table, fold["old"])

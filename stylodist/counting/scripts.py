@@ -33,6 +33,7 @@ _GLYPH_VARIANTS = ("<isolated>", "<initial>", "<medial>", "<final>", "<wide>", "
 
 # Old print has v for u and j for i, and folding them must move no word's edge.
 _VOWEL = "[aeiouyhvjàâäèéêëìíîïòóôöùúûüœæ]"
+_CURLY = "’ʼ´`"
 _CLITIC = re.compile(
     rf"'(?:(?<=\b[cdjlmnst]')|(?<=qu')|(?<=\bun')|(?<=[aeu]ll'))(?=\s?{_VOWEL}|\s)", re.I
 )
@@ -68,8 +69,8 @@ def one_spelling(word: str) -> str:
 
 def with_word_edges(text: str) -> str:
     """The text, with the marks that end or join a word in its language told from the others."""
-    if _elides(text):
-        text = _ELIDED.sub(ELISION, _straight(text))
+    if elisions := _elisions_in(text):
+        text = elisions.sub(ELISION, _straight(text))
         if " amb " in text:  # Catalan's "with".
             text = _CATALAN_ENCLITIC.sub(" ", text)
     if text.isascii():
@@ -86,14 +87,22 @@ def with_word_edges(text: str) -> str:
 
 
 def _straight(text: str) -> str:
-    for apostrophe in "’ʼ´`":
+    for apostrophe in _CURLY:
         text = text.replace(apostrophe, "'")
     return text
 
 
-def _elides(text: str) -> bool:
-    """Whether the text is French, Italian or Catalan, rather than English with a "d'you"."""
+def _elisions_in(text: str) -> re.Pattern[str] | None:
+    """The apostrophes that end a word in this text, if any do.
+
+    In French, Italian or Catalan they are most, and in English none: it has "d'you". In other
+    languages they are those of the commonest clitics, for the French that they quote.
+    """
+    if "'" not in text and not any(apostrophe in text for apostrophe in _CURLY):
+        return None
     start = max(len(text) - _LANGUAGE_SAMPLE, 0) // 2
     sample = _straight(text[start : start + _LANGUAGE_SAMPLE])
     clitics = len(_CLITIC.findall(sample))
-    return clitics > 0 and clitics > len(_ENGLISH.findall(sample))
+    if not clitics:
+        return None if _ENGLISH.search(sample) else _CLITIC
+    return _ELIDED if clitics > len(_ENGLISH.findall(sample)) else None

@@ -89,6 +89,8 @@ def test_henry_viii_is_from_two_editions(data):
     assert editions["Fletcher"] == editions["Massinger"] != editions["Shakespeare"]
     assert set(result.editions.edition) == {1, 2} and len(editions["Fletcher"]) == 1
     assert result.findings.kind[0] == "editions" and "thinke" in result.findings.message[0]
+    spellings = result.details.set_index("subject").query("kind == 'spelling'").detail
+    assert spellings["Massinger_the-picture"].startswith("spells haue, vpon")
     known = prepare(folder / "known")
     asked = prepare(excerpts(folder / "disputed") | {"short": "My lord."}, like=known)
     assert list(asked.editions.sides) == [known.editions.sides[-1], -1]

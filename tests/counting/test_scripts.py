@@ -53,6 +53,10 @@ def test_clitics_are_words(text, expected):
     assert tokens(text) == expected.split()
 
 
+def test_french_is_cut_alike_wherever_another_language_quotes_it():
+    assert tokens("J'en dis. " + "Да. " * 2000)[:2] == ["j'", "en"]
+
+
 def test_older_rules_are_kept_by_name():
     text = "L'homme كي کی col·legi won¬\nderful"
     assert " ".join(tokens(text, name="letters-0.2")) == "l'homme كي کی col legi won derful"

@@ -99,7 +99,7 @@ def test_stated_metres(label, form):
 
 def test_metadata_gives_the_features():
     poems = pd.DataFrame(
-        {"text": ["a b\nc\n\nd\ne", "f"], "author": "A", "metre": ["Я4", "dolnik"]}
+        {"text": ["a cat\na hat\nthe sun\nis fun", "f"], "author": "A", "metre": ["Я4", "dolnik"]}
     )
     table = stylodist.features(poems, features="verse").compute()
     assert set(table.columns[table.iloc[0] == 1]) == {
