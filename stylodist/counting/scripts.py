@@ -33,12 +33,17 @@ _GLYPH_VARIANTS = ("<isolated>", "<initial>", "<medial>", "<final>", "<wide>", "
 
 # Old print has v for u and j for i, and folding them must move no word's edge.
 _VOWEL = "[aeiouyhvjàâäèéêëìíîïòóôöùúûüœæ]"
+_UNSEEN = rf"[\[\]<>{BLANK}]"  # Editors' brackets, as in [l]'homme and l'[homme].
+_AFTER_A_BRACKET = re.compile(rf"'(?<={_UNSEEN}')")
+_BRACKETS_FIRST = re.compile(rf"(?<=[^\W\d_])({_UNSEEN}{{1,9}})'")
 _CURLY = "’ʼ´`"
 _CLITIC = re.compile(
-    rf"'(?:(?<=\b[cdjlmnst]')|(?<=qu')|(?<=\bun')|(?<=[aeu]ll'))(?=\s?{_VOWEL}|\s)", re.I
+    rf"'(?:(?<=\b[cdjlmnst]')|(?<=qu')|(?<=\bun')|(?<=[aeu]ll'))(?={_UNSEEN}*{_VOWEL}|\s)", re.I
 )
 _ELIDED = re.compile(
-    rf"'(?<=[^\W\d_aeiou]')(?<!aujourd')(?<!prud')(?={_VOWEL})|'(?<=qu')|{_CLITIC.pattern}", re.I
+    rf"'(?<=[^\W\d_aeiou]')(?<!aujourd')(?<!prud')(?={_UNSEEN}*{_VOWEL})"
+    rf"|'(?<=qu')|{_CLITIC.pattern}",
+    re.I,
 )
 _CATALAN_ENCLITIC = re.compile(r"'(?<=[aeiouàéí]')(?=(?:ls?|ns?|[mst])\b)")
 _ENGLISH = re.compile(r"\b(?:the|and|you|of|to|that|with)\b|n't\b", re.I)
@@ -70,7 +75,7 @@ def one_spelling(word: str) -> str:
 def with_word_edges(text: str) -> str:
     """The text, with the marks that end or join a word in its language told from the others."""
     if elisions := _elisions_in(text):
-        text = elisions.sub(ELISION, _straight(text))
+        text = elisions.sub(ELISION, _brackets_after(_straight(text)))
         if " amb " in text:  # Catalan's "with".
             text = _CATALAN_ENCLITIC.sub(" ", text)
     if text.isascii():
@@ -90,6 +95,11 @@ def _straight(text: str) -> str:
     for apostrophe in _CURLY:
         text = text.replace(apostrophe, "'")
     return text
+
+
+def _brackets_after(text: str) -> str:
+    """The text with each apostrophe next to its letter, and an editor's bracket after both."""
+    return _BRACKETS_FIRST.sub(r"'\1", text) if _AFTER_A_BRACKET.search(text) else text
 
 
 def _elisions_in(text: str) -> re.Pattern[str] | None:

@@ -42,6 +42,7 @@ def test_different_letters_stay_apart():
     ("text", "expected"),
     [
         ("Jusqu’à l’hiver, aujourd'hui j'y vais", "jusqu' à l' hiver aujourd'hui j' y vais"),
+        ("[l]'homme qu'[il] a", "l' homme qu' il a"),
         ("l' homme qu' il voit", "l' homme qu' il voit"),
         ("C'è un'ora, nell'acqua di O'Hara", "c' è un' ora nell' acqua di o'hara"),
         ("Porta'l amb l'Anna", "porta l amb l' anna"),
