@@ -12,7 +12,7 @@ from stylodist.measures.declaration import Pass
 from stylodist.measures.rank_screen import is_worth_screening, screened_features
 from stylodist.measures.sums import PANEL_BYTES
 
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 5120  # A tile ranks its rows and rechecks their nearest, which larger tiles share.
 FEWEST_BLOCK_ROWS = 256  # However wide the rows, since a tile's set-up must be repaid.
 BANDS = 48  # A task joins two bands of blocks, so tasks stop multiplying in a huge corpus.
 TASK_SECONDS = 2.0
@@ -135,7 +135,8 @@ def _split(strip: Strip, most_parts: int) -> Iterator[Strip]:
         return
     grid = strip.work.mfw
     count = min(int(strip.seconds // TASK_SECONDS) + 1, most_parts)
-    parts = np.cumsum(grid) * count // (sum(grid) + 1)
+    costs = np.array(grid) + sum(grid) // len(grid)  # A point has a fixed cost beside its features.
+    parts = costs.cumsum() * count // (costs.sum() + 1)
     for part in np.unique(parts):
         mfw = tuple(np.compress(parts == part, grid).tolist())
         yield replace(strip, work=replace(strip.work, mfw=mfw))

@@ -6,7 +6,9 @@ anchors, where t = (m − A)/(B − A). For any two rows, over those features,
 
     r·r′ = (1 − t)(m/A) a·a′ + t (m/B) b·b′ + e·h′ + h·e′ − d·d′,
 
-with the residual e = r − w, the midpoint h = (r + w)/2 and the drift d = √(t(1 − t)AB)·(b/B − a/A).
+with the residual e = r − w, the midpoint h = (r + w)/2 and the drift
+d = √(t(1 − t)AB)·(b/B − a/A).
+
 So the products a·a′ and b·b′ serve every m in the window, and only the features from A to m are
 multiplied afresh. In the last three terms, what e, h and d share with a typical row's is summed
 exactly for each row, and the Cauchy–Schwarz inequality bounds the rest by its norms.
@@ -214,9 +216,12 @@ class _Screen:
             block.move_to(mfw)
         typical = self.blocks[-1].typical() if point < last else None
         a = self.blocks[0].side(point, typical, shifted=True)
-        b = self.blocks[-1].side(point, typical, shifted=False)
-        if len(self.blocks) == 1:
-            b = b._replace(goal=a.goal)
+        if len(self.blocks) == 2:
+            b = self.blocks[1].side(point, typical, shifted=False)
+        elif self.blocks[0].block.rows.sparse.any():
+            b = self.blocks[0].side(point, typical, shifted=False)._replace(goal=a.goal)
+        else:
+            b = a
         if point:  # The last point's neighbours set a high goal from the start.
             for block, side, other in zip(self.blocks, (a, b), (b, a), strict=False):
                 _try_neighbours(block.nearest.neighbour[point - 1], side, other)

@@ -8,6 +8,8 @@ import numpy as np
 
 from stylodist.block import Block
 from stylodist.jit import kernel, prefetch
+from stylodist.measures.balances import LEVELS_AT_ONCE, write_balances
+from stylodist.measures.functions import linked_kernel
 
 _SORT_CELLS = 2**18  # Sorted at a time, to stay in the cache.
 NARROW_MFW = 2**14 - 2  # Up to here, the difference of two centred ranks fits 16 bits.
@@ -26,7 +28,7 @@ class Order(NamedTuple):
     """Each value's level: how many distinct smaller values its row holds."""
 
     levels: np.ndarray
-    heights: np.ndarray  # The number of levels in each row.
+    height: int  # The most levels that a row has.
     sparse: np.ndarray  # Whether a quarter of the row ties at its lowest level.
 
     def ranks(self, mfw: int) -> Ranks:
@@ -34,26 +36,30 @@ class Order(NamedTuple):
 
 
 class Ranker:
-    """A counting sort that keeps its tallies, so that the next MFW counts only what differs."""
+    """A counting sort of each row's levels, at one MFW after another.
+
+    Where rows have few levels it keeps their tallies, and counts only the features that differ.
+    Tallies of many levels take longer to fetch from memory than to count afresh.
+    """
 
     def __init__(self, order: Order, largest_mfw: int) -> None:
         self.order = order
         self.dtype = np.dtype(np.int16 if largest_mfw <= NARROW_MFW else np.int32)
-        words = ceil(order.heights.max() * self.dtype.itemsize / 8)
-        self.tallies = np.zeros((len(order.levels), words), np.uint64)
+        height = ceil(order.height / LEVELS_AT_ONCE) * LEVELS_AT_ONCE
+        rows, width = order.levels.shape
+        self.tallies = np.zeros((rows if 2 * order.height < width else 1, height), self.dtype)
         self.counted = 0
 
     def ranks(self, mfw: int, memory: np.ndarray | None = None) -> Ranks:
         """The ranks within the first `mfw` features, in the flat array `memory` if it is given."""
-        levels, heights, sparse = self.order
+        levels, _, sparse = self.order
         rows = len(levels)
         if memory is None:
             memory = np.empty(rows * mfw, self.dtype)
         values = memory[: rows * mfw].reshape(rows, mfw)
         squares = np.empty(rows)
         lowest = np.empty(rows, np.int64)
-        tied = self.tallies.view(self.dtype)
-        _rank(levels, heights, self.counted, tied, self.tallies, values, squares, lowest)
+        _rank(levels, self.counted, self.tallies, values, squares, lowest)
         self.counted = mfw
         return Ranks(values, squares, levels[:, :mfw], lowest * sparse)
 
@@ -76,8 +82,8 @@ def order_of(block: Block, width: int, score: Callable[[np.ndarray, Any], np.nda
         scores[held] = score(values[own], block.features[own])
         order = np.argsort(scores, axis=1)
         _level(scores, order, starts, block.features, floors, lacking, levels[top : top + step])
-    heights = levels.max(axis=1).astype(np.int64) + 1
-    return Order(levels, heights, 4 * np.count_nonzero(levels, axis=1) < 3 * width)
+    height = int(levels.max()) + 1
+    return Order(levels, height, 4 * np.count_nonzero(levels, axis=1) < 3 * width)
 
 
 @kernel
@@ -114,50 +120,45 @@ def _level(
                 out[held[entry]] = level
 
 
-@kernel
+@linked_kernel
 def _rank(
     levels: np.ndarray,
-    heights: np.ndarray,
     counted: int,
     tied: np.ndarray,
-    tied_words: np.ndarray,
     values: np.ndarray,
     squares: np.ndarray,
     lowest: np.ndarray,
 ) -> None:
     """A value is (features below its level) − (features above it).
 
-    `tied` tallies the first `counted` features by level, and `tied_words` is the same memory.
-    Multiplying a 64-bit word of tallies by 1 in each place gives their running sums at once.
+    `tied` tallies the first `counted` features of each row by level. If it has only one row, that
+    is working space.
     """
     mfw = values.shape[1]
-    bits = 8 * tied.itemsize
-    ones = np.uint64(0x0001000100010001 if bits == 16 else 0x0000000100000001)
-    last_place = np.uint64(64 - bits)
-    table_words = np.empty(tied_words.shape[1], np.uint64)
-    table = table_words.view(tied.dtype)
+    balances = np.empty(tied.shape[1], tied.dtype)
+    fresh = len(tied) == 1
     for row in range(len(levels)):
         own = levels[row]
         following = min(row + 1, len(levels) - 1)  # The loops below are too slow to look ahead.
         prefetch(levels[following, : max(mfw, counted)])
-        prefetch(tied[following, : heights[following]])
         prefetch(values[following])
-        for level in own[counted:mfw]:
-            tied[row, level] += 1
-        for level in own[mfw:counted]:
-            tied[row, level] -= 1
-        below = np.uint64(0)
-        for word in range((heights[row] * bits + 63) // 64):
-            running = tied_words[row, word] * ones
-            through = running + below * ones
-            table_words[word] = through + through - tied_words[row, word]
-            below += running >> last_place
+        if fresh:
+            tallies = tied[0]
+            tallies[:] = 0
+            counted = 0
+        else:
+            prefetch(tied[following])
+            tallies = tied[row]
+        for feature in range(np.uint64(counted), np.uint64(mfw)):
+            tallies[own[feature]] += 1
+        for feature in range(np.uint64(mfw), np.uint64(counted)):
+            tallies[own[feature]] -= 1
+        write_balances(tallies, mfw, balances)
         out = values[row]
         for feature in range(mfw):
-            out[feature] = table[own[feature]]
+            out[feature] = balances[own[feature]]
         total = 0
         for feature in range(mfw):
-            out[feature] -= mfw
             total += np.int64(out[feature]) * out[feature]
         squares[row] = total
-        lowest[row] = table[0] - mfw
+        lowest[row] = balances[0]
