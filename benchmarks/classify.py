@@ -177,11 +177,11 @@ def solver(corpus):
             row(name, f"{seconds:.2f}", f"{peer.score(matrix[is_test], labels[is_test]):.3f}")
 
 
-def coins(corpus, draws=10):
+def coins(corpus, draws=10, hold_outs=(None, "work")):
     """A class that a coin gives each author, with authors held out and with only works."""
     table = novels(corpus)
     authors = table.author.unique()
-    results = {None: [], "work": []}
+    results = {hold_out: [] for hold_out in hold_outs}
     for seed in range(draws):
         tosses = np.random.default_rng(seed).choice(["heads", "tails"], len(authors))
         tossed = table.assign(coin=table.author.map(pd.Series(tosses, authors)))

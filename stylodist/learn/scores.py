@@ -12,13 +12,6 @@ from stylodist.learn.arrays import winners
 from stylodist.learn.calibration import effective_cases, interval_of
 
 
-def auc(truth: np.ndarray, scores: np.ndarray) -> float:
-    """The chance that a true row outscores a false one. NaN if there is only one kind."""
-    if truth.all() or not truth.any():
-        return np.nan
-    return float(_share_outscored(scores[truth], scores[~truth]).mean())
-
-
 def placements(labels: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """For each row, the share of the other classes' rows that it outscores for its own class.
 

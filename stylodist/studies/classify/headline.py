@@ -9,6 +9,7 @@ from stylodist.studies.folds import unseen_rows
 
 PROMISING_AUC = 0.8  # Above this, a result that chance could give is blamed on the few works.
 PROMISING_R2 = 0.5
+GOOD_ACCURACY = 0.8  # Below this, classes are only partly told apart.
 
 
 def amount(number: float) -> str:
@@ -76,7 +77,9 @@ def _class_headline(about: Any, best: Any) -> str:
         told = "told apart"
     if best.signal:
         subject = subject if about.target else subject[0].upper() + subject[1:]
-        return f"{subject} {told} with {auc}."
+        partly = " partly" if best.balanced_accuracy < GOOD_ACCURACY else ""
+        accuracy = f"a balanced accuracy of {percent(best.balanced_accuracy)}"
+        return f"{subject}{partly} {told}, with {auc if best.auc_low > 0.5 else accuracy}."
     if best.auc >= PROMISING_AUC:
         cases = "authors" if about.authors_held_out else "works"
         return (

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from stylodist.learn.arrays import winners
 from stylodist.learn.calibration import TAIL
 from stylodist.learn.model import HeldOut
-from stylodist.learn.scores import balanced_cases, interval_over_deals, regression_scores
+from stylodist.learn.scores import balanced_cases, balanced_weights, interval_over_deals, regression_scores
 from stylodist.studies.classify.rows import Subset
 from stylodist.studies.classify.tables import stacked_deals
 
@@ -27,29 +28,38 @@ def leader_of(
     on_other_folds = merits @ (repeats[:, None] == repeats) - merits
     chosen = on_other_folds.argmax(axis=0)
     if subset.classes:
-        rows = [folds[cell].iloc[[split]] for split, cell in enumerate(chosen)]
-        figures = _class_figures(subset, pd.concat(rows))
+        aucs = np.array([folds[cell]["auc"].iloc[split] for split, cell in enumerate(chosen)])
+        answers = [winners(held_out[cell].scores[split]) for split, cell in enumerate(chosen)]
+        figures = _class_figures(subset, pd.Series(aucs, index=repeats), answers)
     else:
         estimates = [held_out[cell].scores[split][:, 0] for split, cell in enumerate(chosen)]
         figures = _number_figures(subset, estimates)
     return int(merits.sum(axis=1).argmax()), figures
 
 
-def _class_figures(subset: Subset, folds: pd.DataFrame) -> dict[str, Any]:
+def _class_figures(subset: Subset, aucs: pd.Series, answers: list[np.ndarray]) -> dict[str, Any]:
+    """`aucs` has each fold's, indexed by its deal.
+
+    Accuracy is taken over whole deals: a fold may lack the rarest classes, which are the hardest.
+    """
     tested = np.concatenate([split.test for split in subset.deals[0]])
     cases = balanced_cases(subset.target[tested], subset.cases[tested])
-    classes = len(subset.classes)
-    by_deal = folds.groupby("repeat")[["auc", "balanced_accuracy"]].mean()
+    classes = len(np.unique(subset.target[tested]))
+    deal_aucs = aucs.groupby(level=0).mean()
+    accuracies = [
+        float(balanced_weights(subset.target[rows]) @ (answered == subset.target[rows]))
+        for rows, answered in stacked_deals(subset, answers)
+    ]
     # The variance of an AUC is at most that of a rate among the smaller class's cases (Birnbaum and
     # Klose 1957). Two classes have only one AUC between them, and many have nearly one each.
-    auc_low, auc_high = interval_over_deals(list(by_deal["auc"]), cases * (classes - 1) / classes)
-    low, high = interval_over_deals(list(by_deal["balanced_accuracy"]), cases)
+    auc_low, auc_high = interval_over_deals(list(deal_aucs), cases * (classes - 1) / classes)
+    low, high = interval_over_deals(accuracies, cases)
     return {
-        "auc": by_deal["auc"].mean(),
-        "auc_sd": folds["auc"].std(),
+        "auc": deal_aucs.mean(),
+        "auc_sd": aucs.std(),
         "auc_low": auc_low,
         "auc_high": auc_high,
-        "balanced_accuracy": by_deal["balanced_accuracy"].mean(),
+        "balanced_accuracy": np.mean(accuracies),
         "balanced_accuracy_low": low,
         "balanced_accuracy_high": high,
         "chance": 1 / classes,

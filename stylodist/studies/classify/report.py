@@ -161,8 +161,9 @@ def _estimates(tables: Tables, about: Any, best: Any, ranked: pd.DataFrame) -> I
         figure="predicted",
         draw=partial(figures.estimates, predictions, about.column),
     )
-    text = "The count is of features."
-    yield from _every_cell(tables, text, (*_NUMBER_COLUMNS, "feature_count"))
+    if len(tables["scores"]) > min(len(ranked), TOP_CELLS):  # The opening table has the rest.
+        text = "The count is of features."
+        yield from _every_cell(tables, text, (*_NUMBER_COLUMNS, "feature_count"))
 
 
 def _answers(tables: Tables, about: Any, best: Any, ranked: pd.DataFrame) -> Iterator[Section]:
