@@ -1,11 +1,11 @@
 """Ways to part rows into training and test. All of them keep a group's rows together."""
 
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-
-ALWAYS = -1  # The fold of rows that are never held out.
 
 
 class Split(NamedTuple):
@@ -43,6 +43,16 @@ def by_value(
         splits = [_judged(apart(split, groups), target) for split in _splits_of(folds)]
         deals.setdefault(first_rows[folds].tobytes(), [s for s in splits if len(s.test)])
     return [deal for deal in deals.values() if deal]
+
+
+def crossed(first: Sequence[Split], second: Sequence[Split], target: np.ndarray) -> list[Split]:
+    """A split for each pair of folds from two deals, which holds out what both of them do."""
+    splits = [
+        Split(np.intersect1d(one.training, other.training), np.intersect1d(one.test, other.test))
+        for one, other in product(first, second)
+    ]
+    judged = [_judged(split, target) for split in splits]
+    return [split for split in judged if len(split.test)]
 
 
 def inner_splits(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> list[Split]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from stylodist.counting.fragments import Fragments
 from stylodist.counting.streams import Stream
 from stylodist.engine.graph import task
 from stylodist.engine.preparing import Prepared
-from stylodist.learn.splits import Split, by_value
+from stylodist.learn.splits import Split, by_value, crossed
 from stylodist.studies.holding import NO_VALUE, column_codes, column_named
 
 # Authors are held out if a class varies within them by at most this share of its whole variance.
@@ -32,7 +33,7 @@ class Holding:
     by_author: bool  # Whether authors are held out, by that column or as well.
     order: np.ndarray  # The rows, sorted by their words.
     values: np.ndarray  # Its value in that column; or, without one, its group.
-    groups: np.ndarray
+    groups: np.ndarray  # With all of their authors' texts, if those are held out as well.
     cases: np.ndarray  # What counts as one independent case: a group, or all with one value.
 
     @property
@@ -47,7 +48,17 @@ class Holding:
     ) -> list[list[Split]]:
         """Up to `repeats` different deals of these rows into folds."""
         rows = self.order[np.isin(self.order, rows)]
-        deals = by_value(target[rows], self.values[rows], self.groups[rows], folds, seed, repeats)
+        target = target[rows]
+        values = self.values[rows]
+        groups = self.groups[rows]
+        if self.by_author and self.column != "author":
+            # An author may have every value, so the values and the authors are dealt apart.
+            of_values = by_value(target, values, values, folds, seed)
+            of_authors = by_value(target, groups, groups, folds, seed, repeats)
+            deals = [crossed(*pair, target) for pair in product(of_values, of_authors)]
+            deals = [deal for deal in deals if deal]
+        else:
+            deals = by_value(target, values, groups, folds, seed, repeats)
         return [[Split(rows[split.training], rows[split.test]) for split in deal] for deal in deals]
 
 

@@ -118,8 +118,11 @@ def test_mistakes(corpus, job, message):
 def test_a_registered_model_can_be_named_in_both_commands(monkeypatch):
     monkeypatch.setitem(MODELS, "centroid", Entry("tests.centroid:Centroid", "the nearest mean"))
     texts = invented("ABC", 5, 600, difference=0.7)
+    disputed = {"X": texts.pop("B_4")}
     scores = stylodist.classify(texts, **QUICK | {"models": "centroid"}).scores
     assert list(scores.model) == ["centroid"] and scores.balanced_accuracy[0] > 0.9
+    result = stylodist.attribute(texts, disputed=disputed, method="centroid", quiet=True)
+    assert list(result.verdicts.nearest) == ["B"]
 
 
 def test_the_default_model_and_measures_join_the_grid(tmp_path):
@@ -202,6 +205,10 @@ def test_a_real_class_is_found_in_unseen_authors():
     result = stylodist.classify(table, column="school", **QUICK)
     assert result.leaders.signal[0] and set(result.predictions.actual) == {"North", "south"}
     assert "A11_1" in result.findings.message[result.findings.kind == "no-value"].item()
+    table["genre"] = ["prose", "verse"] * 12
+    both = stylodist.classify(table, column="school", hold_out="genre", repeats=1, **QUICK)
+    assert both.about.authors_held_out[0] and len(both.predictions) == 23
+    assert "author and genre it had not seen" in both.report.lead[0] and both.leaders.signal[0]
     with pytest.raises(StylodistError, match="With one author in a class"):
         stylodist.classify(table.iloc[10:], column="school", **QUICK)
 

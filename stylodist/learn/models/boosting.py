@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,7 +17,8 @@ FEATURES_PER_SPLIT = 300
 _ALONE = Lock()  # It crashes if two threads use it at once, since each resets one shared logger.
 
 
-class BoostedTrees(NamedTuple):
+@dataclass(frozen=True)
+class BoostedTrees:
     trees: Any
     is_regression: bool
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import log_softmax
@@ -20,7 +20,8 @@ RIDGES = (0.3, 0.03, 3.0)  # As shares of the rows' variance. The first serves i
 RIDGE_FOLDS = 3
 
 
-class LinearScorer(NamedTuple):
+@dataclass(frozen=True)
+class LinearScorer:
     planes: Hyperplanes
     logistic: bool
 

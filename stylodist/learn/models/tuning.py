@@ -71,7 +71,7 @@ class Ensemble(Classifier):
         from sklearn.linear_model import LogisticRegression
 
         learners: list[Learner] = [learn_gaussian_svc, learn_logistic]
-        families = np.flatnonzero(examples.inputs.widths)
+        families = np.flatnonzero(examples.inputs.widths).tolist()
         if len(families) > 1:
             learners += [partial(_learn_one_family, family) for family in families]
         trial = _trial(learners, examples)

@@ -10,7 +10,12 @@ from scipy.special import stdtrit
 from stylodist.learn.arrays import winners
 from stylodist.learn.calibration import TAIL
 from stylodist.learn.model import HeldOut
-from stylodist.learn.scores import balanced_cases, balanced_weights, interval_over_deals, regression_scores
+from stylodist.learn.scores import (
+    balanced_cases,
+    balanced_weights,
+    interval_over_deals,
+    regression_scores,
+)
 from stylodist.studies.classify.rows import Subset
 from stylodist.studies.classify.tables import stacked_deals
 

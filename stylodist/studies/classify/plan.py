@@ -54,7 +54,7 @@ def plan_of(
         model = cell.model
         cell_entries = sum(entries[family] for family in model.families)
         width = sum(_distinct(family, lengths.sum()) for family in model.families)
-        memory = SCALED_BYTES * cell_entries
+        memory = float(SCALED_BYTES * cell_entries)
         if isinstance(model, Logistic | Ridge):
             memory += WEIGHT_BYTES * classes * min(width, (settings.mfw or width) * len(families))
             seconds += splits * cell_entries * (LINEAR_SECONDS + CLASS_SECONDS * classes)

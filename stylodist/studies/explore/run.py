@@ -1,5 +1,7 @@
 """`explore`, from a corpus to its trees, network and maps."""
 
+from collections.abc import Callable
+from functools import partial
 from math import ceil
 from typing import NamedTuple
 
@@ -129,7 +131,9 @@ def run(session: Session, settings: ExploreSettings, inputs: Inputs) -> Outcome:
     }
     if source.texts is not None:
         tables["texts"] = source.texts
-    files = {name: text.encode for name, text in newick_files(tables).items()}
+    files: dict[str, Callable[[], bytes]] = {
+        name: partial(str.encode, text) for name, text in newick_files(tables).items()
+    }
     return Outcome(settings.model_copy(update={"measure": inputs.measure}), tables, files=files)
 
 
