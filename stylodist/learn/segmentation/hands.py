@@ -18,9 +18,10 @@ from stylodist.learn.segmentation.scale import TINY, TYPICAL_STRETCH, WINDOW, Sc
 
 NOBODY = -1
 NOBODY_SCORE = 0.37  # About what an outsider's text scores for the candidate nearest to it.
-NOBODY_SHARE = 0.5  # Nor is a passage a candidate's if it scores half of their others in this text.
+NOBODY_SHARE = 0.52  # Nor is a passage a candidate's if it scores half of their others in the text.
 UPPER_QUANTILE = 0.7  # Of those others, some of which may be an outsider's themselves.
-NAMING_SCORE = 0.34  # A stretch needs this to keep its name, after the next deduction.
+STRETCH_LEAD = 0.29  # A stretch needs this to keep its name, after the deduction below.
+WHOLE_LEAD = 0.34  # An undivided text needs more, since it has had no contest with nobody.
 RIVAL_WEIGHT = 0.5  # Of the rivals' spread: an outsider is close to several candidates at once.
 LEVEL_RANGE = (0.5, 1.4)  # Within it, the thresholds follow the root of the text's own level.
 LEAST_SHIFT = 0.43  # Of the difference between two people. A smaller shift counts against a seam.
@@ -43,14 +44,17 @@ def divide(
     path = propose(scores, cells, penalty)
     if searched and second_hand_evidence(scores, words, path, scale, searched) < LEAST_EVIDENCE:
         whole = np.average(scores, axis=0, weights=words)
-        return np.repeat(_names(whole[None], NAMING_SCORE), len(words))
+        return np.full(
+            len(words), whole.argmax() if _leads(whole[None])[0] >= WHOLE_LEAD else NOBODY
+        )
     return _centre_seams(scores, cells, path)
 
 
 def propose(scores: np.ndarray, cells: Cells, penalty: float) -> np.ndarray:
     """The Viterbi path over the candidates and nobody, less the names that fit poorly.
 
-    A first path without nobody shows how high each candidate scores in this text.
+    A first path without nobody shows how high each candidate scores in this text. One who scores
+    high must do so to win a passage, from nobody and from the others alike.
     """
     words = cells.words
     penalties = penalty * cells.seam_costs
@@ -58,16 +62,17 @@ def propose(scores: np.ndarray, cells: Cells, penalty: float) -> np.ndarray:
     fits = scores[np.arange(len(scores)), nearest]
     leniency = np.sqrt(np.clip(np.average(fits, weights=words), *LEVEL_RANGE))
     smoothed = uniform_filter1d(fits, max(1, round(TYPICAL_STRETCH / words.mean())))
-    nobody_scores = np.full(len(words), leniency * NOBODY_SCORE)
+    nobody_score = leniency * NOBODY_SCORE
+    gains = np.column_stack([scores, np.full(len(scores), nobody_score)])
     for candidate in np.unique(nearest):
-        theirs = nearest == candidate
-        level = np.quantile(smoothed[theirs], UPPER_QUANTILE)
-        nobody_scores[theirs] = max(leniency * NOBODY_SCORE, NOBODY_SHARE * level)
-    path = viterbi(np.column_stack([scores, nobody_scores]) * words[:, None], penalties)
+        level = np.quantile(smoothed[nearest == candidate], UPPER_QUANTILE)
+        gains[:, candidate] -= max(NOBODY_SHARE * level - nobody_score, 0)
+    path = viterbi(gains * words[:, None], penalties)
     bounds = stretch_bounds(path)
-    names = _names(stretch_means(scores, words, bounds), leniency * NAMING_SCORE)
-    names[path[bounds[:-1]] == scores.shape[1]] = NOBODY
-    return np.repeat(names, np.diff(bounds))
+    hands = path[bounds[:-1]]
+    is_unclear = _leads(stretch_means(scores, words, bounds)) < leniency * STRETCH_LEAD
+    hands[is_unclear | (hands == scores.shape[1])] = NOBODY
+    return np.repeat(hands, np.diff(bounds))
 
 
 def second_hand_evidence(
@@ -101,11 +106,10 @@ def seam_profile(scores: np.ndarray, words: np.ndarray, bounds: np.ndarray) -> n
     return np.append(0, np.cumsum(leaning * words[first:stop])) / (direction @ direction + TINY)
 
 
-def _names(means: np.ndarray, least: float) -> np.ndarray:
-    """For each stretch, its nearest candidate if they lead clearly enough, and otherwise NOBODY."""
+def _leads(means: np.ndarray) -> np.ndarray:
+    """For each stretch, its top score less a part of the other scores' spread."""
     ordered = np.sort(means, axis=1)
-    leads = ordered[:, -1] - RIVAL_WEIGHT * ordered[:, :-1].std(axis=1)
-    return np.where(leads >= least, means.argmax(axis=1), NOBODY)
+    return np.asarray(ordered[:, -1] - RIVAL_WEIGHT * ordered[:, :-1].std(axis=1))
 
 
 def _centre_seams(scores: np.ndarray, cells: Cells, path: np.ndarray) -> np.ndarray:
