@@ -1,6 +1,6 @@
 """`verify`, from pairs or from one case to its tables."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -114,7 +114,7 @@ def _run_case(session: Session, settings: VerifySettings, inputs: Inputs) -> Out
         session, settings, views, read, labelled, methods, calibration.independent
     )
 
-    row = verdict.judge(validation, settings.method, rows, case.copied) | {
+    row: dict[str, Any] = verdict.judge(validation, settings.method, rows, case.copied) | {
         "matched": matched is not None,
         "known_words": case.lengths[0],
         "questioned_words": case.lengths[1],

@@ -87,7 +87,9 @@ def validate(
         unanswered = foreign[answers["pair"]]
         answers.loc[unanswered, "score"] = 0.5
         answers.loc[unanswered, ["log_ratio", "low", "high"]] = 0.0
-        places = listing(dict.fromkeys(pairs[row].place for row in np.flatnonzero(foreign)))
+        places = listing(
+            dict.fromkeys(pairs[row].place for row in np.flatnonzero(foreign).tolist())
+        )
         message = (
             f"No evidence is claimed for {places}. Both texts have few of the other texts'"
             " common words. Are they in another language?"
@@ -104,7 +106,7 @@ def seen_in_training(validation: Validation) -> list[Finding]:
     seen = np.flatnonzero(is_copy[read.texts[validation.labelled :]].any(axis=1))
     if not len(seen):
         return []
-    ids = listing(read.pairs[validation.labelled + row].id for row in seen)
+    ids = listing(read.pairs[validation.labelled + row].id for row in seen.tolist())
     message = (
         f"{len(seen):,} of the pairs to answer share text with the training pairs: {ids}. No"
         " text was compared with its own copy, but scores on these may be optimistic."
