@@ -122,7 +122,7 @@ def test_a_registered_model_can_be_named_in_both_commands(monkeypatch):
     scores = stylodist.classify(texts, **QUICK | {"models": "centroid"}).scores
     assert list(scores.model) == ["centroid"] and scores.balanced_accuracy[0] > 0.9
     result = stylodist.attribute(texts, disputed=disputed, method="centroid", quiet=True)
-    assert list(result.verdicts.nearest) == ["B"]
+    assert list(result.verdicts.nearest) == ["B"] and list(result.verdicts.method) == ["centroid"]
 
 
 def test_the_default_model_and_measures_join_the_grid(tmp_path):
