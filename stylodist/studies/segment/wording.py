@@ -38,7 +38,7 @@ def headline(segments: pd.DataFrame, summary: Any) -> str:
         )
     if len(shares) == 1:
         if not shares.index[0]:
-            return "No part fits any of the candidates well enough to be named."
+            return "No part fits a candidate well enough to be named, which rules none of them out."
         doubt = ", but doubtfully" if segments["probability"].iloc[0] < DOUBTFUL else ""
         return f"One hand: {shares.index[0]} throughout{doubt}."
     named = shares.drop("", errors="ignore")
