@@ -4,7 +4,8 @@
 
 DATA holds collaborations, english, genres and russian. The constants were chosen with eighteen of
 the English novelists, none of whom is in the first English set here, and with other Russian novels
-held out. The other sets regroup those authors.
+held out. The other sets regroup those authors, and the second and third helped to choose the
+thresholds for nobody and the allowance in the stated share.
 """
 
 import argparse

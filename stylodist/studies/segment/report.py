@@ -66,7 +66,9 @@ def _report_of(tables: Tables, summary: Any, figure: str) -> Report:
         legend += f" These are the first {MOST_LEADING_ROWS} stretches; segments.csv has all."
     ribbon_section = Section(
         "Along the text",
-        "Each triangle is a change, and its bar shows where it may lie.",
+        "A triangle marks each seam, and its bar shows where the seam may lie."
+        if own["seams"]["drawn"].all()
+        else "The triangles mark the strongest change, which is too weak to be a seam.",
         figure=figure,
         draw=partial(ribbon, own, names),
     )
