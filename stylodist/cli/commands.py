@@ -19,6 +19,11 @@ def run_command(arguments: Sequence[str], cores: int) -> None:
     if command == "check-gpu":
         stylodist.check_gpu(say=lambda line: print(line, flush=True))
         return
+    if command == "app":
+        from stylodist.app.serving import serve
+
+        serve(**values)
+        return
     if command in ("submit", "status", "cancel"):
         from stylodist.cli.jobs import run_job_command
 

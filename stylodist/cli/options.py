@@ -86,7 +86,8 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(arguments: Sequence[str]) -> Command:
     """The command that the arguments give."""
-    purposes = {kind.name: kind.purpose for kind in KINDS.values()} | {
+    purposes = {"app": "do it all in a browser: add texts, ask a question, and read the answer"}
+    purposes |= {kind.name: kind.purpose for kind in KINDS.values()} | {
         "demo": "sweep the State of the Union addresses",
         "run": RUN,
         "submit": SUBMIT,
@@ -109,7 +110,9 @@ def parse(arguments: Sequence[str]) -> Command:
         parser.options.append("--clear")
     if name in ("status", "cancel"):
         _add_job_id(parser, required=name == "cancel")
-    if name in ("cache", "check-gpu", "status", "cancel"):
+    if name == "app":
+        _add_app_options(parser)
+    if name in ("app", "cache", "check-gpu", "status", "cancel"):
         return Command(name, None, parser.read(rest))
     kind = KINDS["sweep" if name == "demo" else name]
     parser.add_settings(kind, without=["corpus"] if name == "demo" else [])
@@ -124,6 +127,16 @@ def _overview(purposes: dict[str, str]) -> _Parser:
     for name, purpose in purposes.items():
         commands.add_parser(name, help=purpose)
     return parser
+
+
+def _add_app_options(parser: _Parser) -> None:
+    where = "where the projects are kept (default: 'stylodist projects' in your home folder)"
+    parser.add_argument("folder", metavar="FOLDER", nargs="?", help=where)
+    parser.add_argument(
+        "--no-browser", dest="browser", action="store_false", help="only print the address"
+    )
+    parser.add_argument("--port", type=int, help="the port on this computer (default: a free one)")
+    parser.options += ["--no-browser", "--port"]
 
 
 def _add_job_id(parser: _Parser, required: bool) -> None:

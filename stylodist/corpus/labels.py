@@ -14,6 +14,7 @@ from stylodist.corpus.formats import suffix_of
 from stylodist.corpus.formats.tei_header import Header
 from stylodist.corpus.naming import author_and_work
 from stylodist.corpus.sheets import MissingColumnsError, read_sheet
+from stylodist.corpus.table import unescaped
 from stylodist.corpus.text import Text
 from stylodist.errors import StylodistError, listing, unknown_name
 
@@ -27,6 +28,7 @@ AUTHOR_COLUMNS = frozenset(
 _ABOUT_AUTHOR = re.compile(
     r"gender|sex|birth|death|born|died|age\b|year|date|nation|country|count\b"
 )
+NO_AUTHOR = "?"  # In metadata. An empty cell leaves the author that the file's name gives.
 _FILE_COLUMNS = ("file", "filename", "file name", "file_name", "path", "id")
 
 
@@ -115,7 +117,12 @@ def with_authors(sheet: pd.DataFrame, name: str, column: str | None) -> pd.DataF
 
 
 def read_metadata(data: bytes, name: str, encoding: str | None) -> pd.DataFrame:
-    """The table, with its column of files called `file`."""
+    """The table, with its column of files called `file`, and no apostrophe before a formula."""
+    sheet = _with_files(data, name, encoding)
+    return pd.DataFrame({column: unescaped(sheet[column]) for column in sheet})
+
+
+def _with_files(data: bytes, name: str, encoding: str | None) -> pd.DataFrame:
     try:
         return read_sheet(data, name, _FILE_COLUMNS[:1], encoding=encoding)
     except MissingColumnsError:
@@ -135,7 +142,7 @@ def from_metadata(
     def label(text: Text) -> Text:
         fields = {column: clean(cell) for column, cell in rows.get(text.id, ())}
         stated = fields.pop("author", "")
-        author = stated or text.author
+        author = "" if stated == NO_AUTHOR else stated or text.author
         # A title taken from a name must not tie two files that the table gives to one author.
         work = fields.pop("work", "") or (text.work if author == text.author else text.id)
         guessed = text.guessed and not stated

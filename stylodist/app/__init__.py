@@ -1,0 +1,1 @@
+"""The browser interface: projects of plain files, and a page that asks `api` about them."""
