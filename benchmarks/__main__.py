@@ -38,7 +38,9 @@ attribution.add_argument("data", type=Path, help="the folder that holds the corp
 attribution.add_argument("--parts", nargs="*", help="only these, such as pan18 or reuters")
 classify = commands.add_parser("classify", help="a grid beside plain scikit-learn pipelines")
 classify.add_argument("corpus", type=Path, help="the lemmatised passages")
-classify.add_argument("--part", choices=["accuracy", "linear", "others"], required=True)
+classify.add_argument(
+    "--part", choices=["accuracy", "linear", "others", "solver", "coins", "messages"], required=True
+)
 classify.add_argument("--models", nargs="*", help="only these of the others")
 parse = commands.add_parser("parse", help="two workers beside a plain UDPipe loop")
 parse.add_argument("corpus", type=Path)

@@ -83,7 +83,7 @@ class OpenSet:
     def __init__(
         self,
         simulation: Simulation,
-        size: int,
+        size: float,
         difficulty: Difficulty,
         candidates: int,
         outsider_prior: float = OUTSIDER_PRIOR,
@@ -94,7 +94,7 @@ class OpenSet:
         self.candidates = candidates
         self.outsider_prior = outsider_prior
         most = max(MOST_CELLS // simulation.other_work.shape[1], FEWEST_PASSAGES)
-        self.insiders = self._passages(_hardened(simulation, difficulty)).thinned(most)
+        self.insiders = self._passages(_hardened(simulation, difficulty, size)).thinned(most)
         self.outsiders = self._outsiders().thinned(most)
         self.truth = simulation.authors[self.insiders.rows]
         self.groups = simulation.groups[self.insiders.rows]
@@ -224,17 +224,17 @@ class OpenSets:
         self.simulation = simulation
         self.candidates = candidates
         self.outsider_prior = outsider_prior
-        self.calibrated: dict[tuple[int, Difficulty], OpenSet] = {}
-        self._usual_remoteness: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self.calibrated: dict[tuple[float, Difficulty], OpenSet] = {}
+        self._usual_remoteness: dict[float, tuple[np.ndarray, np.ndarray]] = {}
 
-    def at(self, size: int, difficulty: Difficulty) -> OpenSet:
+    def at(self, size: float, difficulty: Difficulty) -> OpenSet:
         if (size, difficulty) not in self.calibrated:
             self.calibrated[size, difficulty] = OpenSet(
                 self.simulation, size, difficulty, self.candidates, self.outsider_prior
             )
         return self.calibrated[size, difficulty]
 
-    def remoteness_in_sds(self, size: int, remoteness: Remoteness) -> tuple[float, float]:
+    def remoteness_in_sds(self, size: float, remoteness: Remoteness) -> tuple[float, float]:
         """In subject and in kind: how much more remote a text is than known passages as long."""
         if size not in self._usual_remoteness:
             measures = np.c_[self.simulation.subject_remoteness, self.simulation.kind_remoteness]
@@ -246,7 +246,7 @@ class OpenSets:
         subject, kind = (np.mean(remoteness, axis=1) - mean) / deviation
         return float(subject), float(kind)
 
-    def difficulty(self, size: int, remoteness: Remoteness) -> Difficulty:
+    def difficulty(self, size: float, remoteness: Remoteness) -> Difficulty:
         """How hard a simulation must be to stand for a text whose windows are this remote."""
         subject, kind = self.remoteness_in_sds(size, remoteness)
         if kind > KIND_SDS:
@@ -254,15 +254,16 @@ class OpenSets:
         return Difficulty.OTHER_SUBJECT if subject > SUBJECT_SDS else Difficulty.SAME_KIND
 
 
-def size_of(words: int, length: int) -> int:
-    """A text's size in fragments, rounded down to a power of two."""
-    return 1 << (max(words // length, 1).bit_length() - 1)
+def size_of(words: int, length: int) -> float:
+    """A text's size in fragments, rounded down to a power of two. It may be less than 1."""
+    return float(2 ** np.floor(np.log2(max(words, 1) / length)))
 
 
 def passages_of(
-    simulation: Simulation, scores: np.ndarray, size: int, centred: bool = True
+    simulation: Simulation, scores: np.ndarray, size: float, centred: bool = True
 ) -> Passages:
     """The mean scores of runs of `size` rows. A work's shorter rest joins its last run."""
+    run_rows = max(int(size), 1)
     tried = np.flatnonzero(~np.isnan(scores).all(axis=1))
     if not len(tried):
         return Passages(np.empty((0, scores.shape[1])), tried, np.empty(0))
@@ -273,14 +274,14 @@ def passages_of(
     _, firsts, work, work_rows = np.unique(
         cells[order], return_index=True, return_inverse=True, return_counts=True
     )
-    runs = np.maximum(work_rows // size, 1)
-    run_in_work = np.minimum((np.arange(len(tried)) - firsts[work]) // size, runs[work] - 1)
+    runs = np.maximum(work_rows // run_rows, 1)
+    run_in_work = np.minimum((np.arange(len(tried)) - firsts[work]) // run_rows, runs[work] - 1)
     passage = (np.cumsum(runs) - runs)[work] + run_in_work
     _, starts, passage_rows = np.unique(passage, return_index=True, return_counts=True)
     means = sum_rows(scores[tried].astype(np.float64), passage) / passage_rows[:, None]
     # An author's works weigh the same, unless they are too short for the size.
     rows_of_work = work_rows[work[starts]]
-    weights = passage_rows * np.minimum(rows_of_work, size) / rows_of_work
+    weights = passage_rows * np.minimum(rows_of_work, run_rows) / rows_of_work
     authors = simulation.authors[tried[starts]]
     weights /= np.bincount(authors, weights)[authors]
     return Passages(_centred(means) if centred else means, tried[starts], weights / weights.sum())
@@ -301,18 +302,21 @@ def _terms(scores: np.ndarray) -> np.ndarray:
     return terms
 
 
-def _hardened(simulation: Simulation, difficulty: Difficulty) -> np.ndarray:
-    """The rows' held-out scores at this difficulty."""
-    if difficulty == Difficulty.SAME_KIND:
-        return simulation.other_work
-    scores = _centred(simulation.other_subject)
+def _hardened(simulation: Simulation, difficulty: Difficulty, size: float) -> np.ndarray:
+    """The rows' held-out scores at this difficulty.
+
+    In a text shorter than a fragment, an author's lead shrinks as the root of its length.
+    """
+    lead_left = LEAD_LEFT[difficulty] * min(size, 1) ** 0.5
+    is_alike = difficulty == Difficulty.SAME_KIND
+    scores = _centred(simulation.other_work if is_alike else simulation.other_subject)
     rows = np.flatnonzero(~np.isnan(scores).all(axis=1))
     authors = simulation.authors[rows]
     count = scores.shape[1]
     leads = np.bincount(authors, scores[rows, authors], count)
     leads /= np.maximum(np.bincount(authors, minlength=count), 1)
     rivals = np.maximum(np.count_nonzero(~np.isnan(scores[rows]), axis=1) - 1, 1)
-    lost = (1 - LEAD_LEFT[difficulty]) * np.maximum(leads[authors], 0)
+    lost = (1 - lead_left) * np.maximum(leads[authors], 0)
     scores[rows, authors] -= lost * (rivals + 1) / rivals  # Centring gives a part of it back.
     return scores
 

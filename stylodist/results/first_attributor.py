@@ -110,7 +110,7 @@ class FirstAttributor:
     def _calibrated(self, texts: Prepared) -> Iterator[tuple[_Text, "_Calibration | None"]]:
         by_size: dict[int, _Calibration] = {}
         for text in self._scored(texts):
-            size = size_of(text.words, self.length)
+            size = max(int(size_of(text.words, self.length)), 1)
             if size not in by_size and "simulation.best" in self.arrays:
                 by_size[size] = _Calibration(self.arrays, size)
             yield text, by_size.get(size)

@@ -61,6 +61,7 @@ def test_a_tie_for_the_last_place_is_not_broken_by_order():
 
 def test_the_model_is_ridge_regression_on_standardised_log_counts(monkeypatch):
     monkeypatch.setattr(kernel_ridge, "NOISE_RETURNED", 0)
+    monkeypatch.setattr(kernel_ridge, "REPEAT_RIDGE", 0)
     monkeypatch.setattr(kernel_ridge, "INTERCEPT", 1e4)
     dense, authors = styled([12, 12, 12])
     known = np.arange(36) % 4 > 0

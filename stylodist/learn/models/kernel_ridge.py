@@ -27,7 +27,8 @@ from stylodist.learn.splits import Split
 
 # These constants were chosen on the data that docs/performance.md names.
 RULE = FeatureRule(most=20_000, least_share=0.02, weighting="log", spread_power=1, spread_floor=0.5)
-RIDGE = 0.03  # On a kernel with a diagonal of 1. It matters only where rows nearly repeat.
+RIDGE = 0.03  # On a kernel with a diagonal of 1.
+REPEAT_RIDGE = 1.0  # See `_ridge`.
 NOISE_RETURNED = 0.8  # See `_ridge`.
 MOST_EIGEN_ROWS = 1500  # With more rows the smallest eigenvalue is too small to repay finding it.
 INTERCEPT = 10.0  # Added to the kernel, so that the fit has an all but unpenalised constant.
@@ -136,7 +137,7 @@ class Solution:
         sizes = members.sum(axis=0)
         classes = np.flatnonzero(sizes)
         # kernel · duals on the training rows, as the normal equations give it.
-        projections = members - self.ridge * duals[is_kept] - constants
+        projections = members - self.ridge[is_kept, None] * duals[is_kept] - constants
         lengths = np.sqrt(np.maximum((duals[is_kept] * projections).sum(axis=0), 1e-24))
         scales = np.zeros(len(sizes))
         scales[classes] = _class_scales(lengths[classes], sizes[classes])
@@ -258,23 +259,27 @@ def _contributions(scaler: Scaler, counts: Counts, direction: np.ndarray) -> np.
     return parts
 
 
-def _ridge(kernel: np.ndarray, groups: np.ndarray) -> float:
-    """The penalty, which may be negative.
+def _ridge(kernel: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Each row's penalty, which may be negative.
+
+    A row that nearly repeats another gets more, or their small differences would be fitted.
 
     With far more features than rows, sampling noise adds to the kernel's diagonal and so acts as
     a large penalty of its own (Kobak et al. 2020). The smallest eigenvalue measures it, and most
     of it is taken back. That helps where each row is a work, and harms where a few works are cut
     into many rows, so it goes by the number of works to a row.
     """
-    if len(kernel) > MOST_EIGEN_ROWS:
-        return RIDGE
-    smallest = linalg.eigvalsh(kernel + INTERCEPT, subset_by_index=(0, 0))[0]
-    works_per_row = len(np.unique(groups)) / len(groups)
-    return float(RIDGE - NOISE_RETURNED * works_per_row * max(smallest, 0))
+    nearest = kernel.max(axis=1, initial=0, where=~np.eye(len(kernel), dtype=bool))
+    ridge = REPEAT_RIDGE * nearest**2
+    if len(kernel) <= MOST_EIGEN_ROWS:
+        smallest = linalg.eigvalsh(kernel + INTERCEPT + np.diag(ridge), subset_by_index=(0, 0))[0]
+        works_per_row = len(np.unique(groups)) / len(groups)
+        ridge -= NOISE_RETURNED * works_per_row * max(smallest, 0)
+    return np.asarray(RIDGE + ridge)
 
 
-def _inverse(matrix: np.ndarray, ridge: float) -> np.ndarray:
-    """(matrix + ridge · I)⁻¹, for a positive definite sum. The matrix is overwritten."""
+def _inverse(matrix: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    """(matrix + diag(ridge))⁻¹, for a positive definite sum. The matrix is overwritten."""
     matrix[np.diag_indices_from(matrix)] += ridge
     return linalg.inv(matrix.T, overwrite_a=True, check_finite=False, assume_a="pos").T
 

@@ -17,6 +17,7 @@ MANY_FRAGMENTS = 10  # A text with this many can spare a tail that is shorter th
 MOST_FRAGMENTS = 4000  # The model's time grows with the cube of their number,
 MOST_WORDS = 5_000_000  # and its memory with their words.
 FEWEST_OF_AN_AUTHOR = 3
+LEAST_SIZE = 0.25  # Of a fragment: the shortest text that a model of such fragments may judge.
 
 
 def works_at(layout: Layout, length: int) -> np.ndarray:
@@ -25,10 +26,25 @@ def works_at(layout: Layout, length: int) -> np.ndarray:
     return groups_per_label(layout.authors[usable], layout.groups[usable], len(layout.names))
 
 
-def length_for(layout: Layout, words: int) -> int:
-    """The longest length that the text fills and the known works support."""
-    fitting = (length for length in LENGTHS[::-1] if length <= words)
-    return next((length for length in fitting if _is_supported(layout, length)), LENGTHS[0])
+def longest_length(layout: Layout) -> int:
+    """The longest length that the known works support."""
+    return next((length for length in LENGTHS[::-1] if _is_supported(layout, length)), LENGTHS[0])
+
+
+def lengths_for(layout: Layout, sizes: np.ndarray, most: int | None) -> list[int]:
+    """For texts of these sizes, the longest supported length that each fills.
+
+    Where the known works would have to be thinned at that length, and not at a slightly longer
+    one, the longer is taken: losing half of the known text costs more than the mismatch.
+    """
+    supported = LENGTHS[: LENGTHS.index(longest_length(layout)) + 1]
+    whole = [n for n in supported if _fragments_per_text(layout.sizes, n).sum() <= _cap(n, most)]
+    lengths = []
+    for words in sizes.tolist():
+        filled = max((length for length in supported if length <= words), default=supported[0])
+        is_near = whole and words >= max(LEAST_SIZE * whole[0], LENGTHS[0])
+        lengths.append(max(filled, whole[0]) if is_near else filled)
+    return lengths
 
 
 def known_fragments(layout: Layout, length: int, most: int | None) -> Fragments:
@@ -38,13 +54,13 @@ def known_fragments(layout: Layout, length: int, most: int | None) -> Fragments:
     and a text of half that length is a fragment by itself.
     """
     sizes = layout.sizes
-    counts = np.maximum(sizes // length, 1) * _is_usable(sizes, length)
+    counts = _fragments_per_text(sizes, length)
     texts = np.repeat(np.arange(len(sizes)), counts)
     places = np.arange(len(texts)) - (np.cumsum(counts) - counts)[texts]
     used_words = np.where(counts < MANY_FRAGMENTS, sizes, counts * length)[texts]
     starts = places * used_words // counts[texts]
     stops = (places + 1) * used_words // counts[texts]
-    rows = _thinned(layout.authors[texts], most or min(MOST_FRAGMENTS, MOST_WORDS // length))
+    rows = _thinned(layout.authors[texts], _cap(length, most))
     return Fragments(texts[rows], starts[rows], stops[rows], length)
 
 
@@ -61,6 +77,14 @@ def windows(sizes: np.ndarray, texts: np.ndarray, length: int) -> Fragments:
         stops.append(starts[-1] + width)
     owners = np.repeat(texts, [len(each) for each in starts])
     return Fragments(owners, np.concatenate(starts), np.concatenate(stops), length)
+
+
+def _cap(length: int, most: int | None) -> int:
+    return most or min(MOST_FRAGMENTS, MOST_WORDS // length)
+
+
+def _fragments_per_text(sizes: np.ndarray, length: int) -> np.ndarray:
+    return np.asarray(np.maximum(sizes // length, 1) * _is_usable(sizes, length))
 
 
 def _is_usable(sizes: np.ndarray, length: int) -> np.ndarray:

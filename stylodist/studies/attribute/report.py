@@ -172,7 +172,7 @@ def _validation(tables: Mapping[str, pd.DataFrame]) -> Iterator[Section]:
         return
     rows = [
         (
-            f"{row.size * row.length:,}",
+            f"{row.size * row.length:,.0f}",
             row.distance,
             ranged(row.wrong, row.wrong_low, row.wrong_high),
             percent(row.lost),

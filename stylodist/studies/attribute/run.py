@@ -22,7 +22,7 @@ from stylodist.studies.attribute import comparison
 from stylodist.studies.attribute.case import Case, judge
 from stylodist.studies.attribute.cautions import cautions
 from stylodist.studies.attribute.evidence import MOST_EXPLAINED
-from stylodist.studies.attribute.fragments import LENGTHS, known_fragments, length_for, works_at
+from stylodist.studies.attribute.fragments import LENGTHS, known_fragments, lengths_for, works_at
 from stylodist.studies.attribute.known import FOLDS, Known
 from stylodist.studies.attribute.parties import Parties, parties_of, with_reference
 from stylodist.studies.attribute.schemas import TABLES
@@ -65,7 +65,7 @@ def run(session: Session, settings: AttributeSettings, inputs: Inputs) -> Outcom
     known = session.prepare(corpus, counting)
     disputed = session.prepare(inputs.others["disputed"], counting, like=known)
     parties = parties_of(known, disputed, settings.hold_out)
-    by_length, refused = _lengths(parties, disputed.sizes, settings.length)
+    by_length, refused = _lengths(parties, disputed.sizes, settings)
     ids = [text.id for text in disputed.corpus.texts]
     if not by_length:
         raise StylodistError(listing((f"{ids[text]}: {why}" for text, why in refused.items()), 3))
@@ -117,7 +117,7 @@ def _model_features(settings: AttributeSettings) -> str:
 
 
 def _lengths(
-    parties: Parties, sizes: np.ndarray, fixed: int | None
+    parties: Parties, sizes: np.ndarray, settings: AttributeSettings
 ) -> tuple[dict[int, list[int]], dict[int, str]]:
     """The disputed texts by the length that they are judged at, and why each other one is not.
 
@@ -126,14 +126,14 @@ def _lengths(
     by_length: dict[int, list[int]] = {}
     refused = {}
     layout = parties.layout
-    longest = length_for(layout, LENGTHS[-1])
+    suitable = lengths_for(layout, sizes, settings.most_fragments)
+    shortest = settings.length or LENGTHS[0]
     for text, words in enumerate(sizes.tolist()):
-        filled = [length for length in LENGTHS if length <= min(words, longest)]
-        length = fixed or max(filled, default=LENGTHS[0])
+        length = settings.length or suitable[text]
         is_barred = parties.barred.get(text, False)
         has_work = works_at(replace(layout, sizes=np.where(is_barred, 0, layout.sizes)), length) > 0
-        if words < length:
-            refused[text] = f"it has {words:,} words, and a fragment needs {length:,}."
+        if words < shortest:
+            refused[text] = f"it has {words:,} words, and a fragment needs {shortest:,}."
         elif np.count_nonzero(has_work) < 2 or not has_work[: parties.candidates].any():
             apart = " that it may be compared with" if text in parties.barred else ""
             refused[text] = f"fewer than two authors have a work of {length // 2:,} words{apart}."

@@ -5,7 +5,7 @@ from stylodist.studies.schema import FINDINGS, TEXTS, Schema
 _CASE = {"length": "Int64", "case": "Int64"}
 _SPAN = {"text": "str", "start": "int64", "stop": "int64", "author": "str"}
 _INTERVAL = {"tpr": "float64", "low": "float64", "high": "float64"}
-_SIMULATED = {"size": "int64", "distance": "str"}
+_SIMULATED = {"size": "float64", "distance": "str"}
 
 
 def _numbers(*names: str) -> dict[str, str]:
@@ -19,7 +19,7 @@ TABLES = {
         | {"error_works": "Int64", "verdict": "str", "nearest": "str", "runner_up": "str"}
         | _numbers("runner_up_probability", "outsider_probability")
         | {"distance": "str", "reason": "str", "note": "str", "method": "str", "mfw": "Int64"}
-        | {"words": "int64", "size": "Int64"}
+        | {"words": "int64", "size": "float64"}
         | _CASE
     ),
     "candidates": Schema(

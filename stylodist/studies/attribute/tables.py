@@ -80,7 +80,8 @@ def _along(
         shares = np.eye(len(names))[nearest]
         probabilities = np.full(len(nearest), np.nan)
     else:
-        shares = rules.open_sets.at(1, open_set.difficulty).probabilities(text.scores)[:, :-1]
+        for_windows = rules.open_sets.at(min(open_set.size, 1), open_set.difficulty)
+        shares = for_windows.probabilities(text.scores)[:, :-1]
         probabilities = shares[np.arange(len(nearest)), nearest]
     fragments = {
         "start": text.starts,

@@ -28,7 +28,12 @@ from stylodist.learn.models.kernel_ridge import FittedRidge
 from stylodist.learn.simulation import Simulation
 from stylodist.learn.splits import Split
 from stylodist.learn.subjects import Background
-from stylodist.studies.attribute.fragments import LENGTHS, length_for, windows, works_at
+from stylodist.studies.attribute.fragments import (
+    LEAST_SIZE,
+    longest_length,
+    windows,
+    works_at,
+)
 from stylodist.studies.attribute.known import Known
 from stylodist.studies.attribute.verdicts import Rules, Scored
 from stylodist.studies.editions import edition_obstacle, words_by_side
@@ -84,7 +89,7 @@ class Trained:
         for text, copied in enumerate(texts.copies_of(self.sketch)):
             if copied:
                 obstacles.append(A_COPY)
-            elif 2 * texts.sizes[text] < self.length:
+            elif texts.sizes[text] < LEAST_SIZE * self.length:
                 obstacles.append(f"it is far shorter than the {self.length:,} words of a fragment")
             elif texts.editions:
                 side = int(texts.editions.sides[text])
@@ -123,7 +128,7 @@ def train(
 ) -> Trained:
     """The model of these texts, whose `authors` are numbered up to `count`."""
     layout = Layout([str(n) for n in range(count)], authors, prepared.groups, prepared.sizes)
-    length = length or length_for(layout, LENGTHS[-1])
+    length = length or longest_length(layout)
     if np.count_nonzero(works_at(layout, length)) < 2:
         raise StylodistError(f"two authors must have a text of {length // 2:,} words.")
     model = make_model("model", Options(prepared.counting.families, seed=seed))
