@@ -20,7 +20,8 @@ from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
 from stylodist.learn.arrays import sum_rows, winners
 from stylodist.learn.calibration import UNKNOWN_RATE, Rate, rate_of
-from stylodist.learn.open_set import LEAST_NAMED, size_of
+from stylodist.learn.open_set import LEAST_NAMED
+from stylodist.learn.passages import size_of
 from stylodist.studies.attribute.trained import counts_of
 from stylodist.studies.attribute.verdicts import FOREIGN, TOO_FEW_WORKS
 

@@ -16,7 +16,8 @@ from stylodist.learn.dataset import Dataset
 from stylodist.learn.features import top_columns
 from stylodist.learn.model import Options
 from stylodist.learn.models import kernel_ridge, make_model
-from stylodist.learn.open_set import Difficulty, OpenSet
+from stylodist.learn.open_set import OpenSet
+from stylodist.learn.passages import Difficulty
 from stylodist.learn.simulation import Simulation, by_work, design_of
 from stylodist.learn.splits import Split, assign_folds
 from stylodist.learn.subjects import Background
@@ -224,7 +225,9 @@ def test_probabilities_come_true_with_outsiders_among_the_texts(prior):
 
 
 def test_undecided_lies_between_a_name_and_none():
-    open_set = OpenSet(simulated(np.random.default_rng(2), 120, 9), 8, Difficulty.SAME_KIND, 6)
+    open_set = OpenSet(
+        simulated(np.random.default_rng(2), 120, 9), 8, Difficulty.SAME_KIND, 6, 0.25
+    )
     scatter = 3 * np.tile(np.eye(6), (2, 1))
     decisions = [open_set.decide(scatter + lead * np.eye(6)[0]) for lead in np.arange(0, 10, 0.25)]
     answers = [decision.verdict for decision in decisions]

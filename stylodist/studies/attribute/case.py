@@ -17,7 +17,7 @@ from stylodist.engine.preparing import Prepared
 from stylodist.learn.model import HeldOut, Model, Options
 from stylodist.learn.models import make_model
 from stylodist.learn.models.neighbours import NearestNeighbour
-from stylodist.learn.open_set import Difficulty
+from stylodist.learn.passages import Difficulty
 from stylodist.learn.splits import Split
 from stylodist.learn.subjects import Background, Remoteness
 from stylodist.studies.attribute import comparison, tables

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from stylodist.learn.calibration import UNKNOWN_RATE, Rate
-from stylodist.learn.open_set import Difficulty, OpenSet, OpenSets, size_of
+from stylodist.learn.open_set import OpenSet, OpenSets
+from stylodist.learn.passages import Difficulty, size_of
 from stylodist.learn.segmentation.mixing import LEAST_SHARE, HandFinder
 from stylodist.learn.simulation import Simulation
 from stylodist.learn.subjects import Remoteness
