@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from stylodist.measures.custom import define_measure
     from stylodist.results.submitted import JobStatus
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Attributor",
     "CancelledError",
