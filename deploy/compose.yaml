@@ -1,21 +1,29 @@
 # A cluster on one computer. No port is published, and every connection needs a certificate.
 #   deploy/make-certificates.sh deploy/tls
 #   export OWNER="$(id -u):$(id -g)" WORK=/folder/with/the/job/and/its/corpus
+#   docker compose -f deploy/compose.yaml build
 #   docker compose -f deploy/compose.yaml up --detach --scale worker=4   # add --profile gpu for a card
 #   docker compose -f deploy/compose.yaml run --rm job job.toml
+# Or, to leave it running:
+#   docker compose -f deploy/compose.yaml run --rm --entrypoint stylodist job \
+#     submit job.toml --scheduler tls://scheduler:8786
 name: stylodist
 
 x-member: &member
   image: stylodist
-  build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
+  pull_policy: never
   user: ${OWNER:-1000:1000}
+  environment: {STYLODIST_CACHE: /data/.stylodist-cache}
   volumes:
     - ./tls:/tls:ro
-    - ${WORK:-.}:/data:ro
+    - ${WORK:-.}:/data
 
 services:
   scheduler:
     <<: *member
+    # The one service that builds this image.
+    build: {context: .., dockerfile: deploy/Dockerfile, target: cpu}
+    init: true  # Collects the processes of submitted jobs.
     command: [dask, scheduler, --protocol, tls, --dashboard-address, "127.0.0.1:0"]
 
   worker:
@@ -43,8 +51,4 @@ services:
     profiles: [job]
     entrypoint: [stylodist, run, --scheduler, "tls://scheduler:8786"]
     working_dir: /data
-    environment: {STYLODIST_CACHE: /data/.stylodist-cache}
-    volumes:
-      - ./tls:/tls:ro
-      - ${WORK:-.}:/data
     depends_on: [worker]

@@ -2,7 +2,8 @@
 #   deploy/make-certificates.sh deploy/tls
 #   kubectl create secret generic stylodist-tls --from-file=deploy/tls
 # Put your registry in the three images. The claim stylodist-data holds job.toml and the corpus, and
-# gets the results and the checkpoints. Only the job mounts it: the workers are sent the texts.
+# gets the results and the checkpoints. The workers mount it too, so it must be ReadWriteMany.
+# A job that fails takes its cluster down. Delete the DaskJob and apply this again, and it resumes.
 apiVersion: kubernetes.dask.org/v1
 kind: DaskJob
 metadata:
@@ -10,21 +11,23 @@ metadata:
 spec:
   job:
     spec:
-      restartPolicy: OnFailure
-      securityContext: {fsGroup: 1000}
+      restartPolicy: Never
+      securityContext: &group {fsGroup: 1000}
       containers:
         - name: job
           image: stylodist
           args: [stylodist, run, /data/job.toml, --out, /data/results, --scheduler, "tls://stylodist-scheduler:8786"]
           env:
-            - {name: STYLODIST_CACHE, value: /data/cache}
+            - &cache {name: STYLODIST_CACHE, value: /data/cache}
+            # The scheduler's node may still be pulling the image.
+            - {name: DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT, value: 900s}
             - &address {name: DASK_SCHEDULER_ADDRESS, value: "tls://stylodist-scheduler:8786"}
           volumeMounts:
             - &certificates {name: tls, mountPath: /tls, readOnly: true}
-            - {name: data, mountPath: /data}
+            - &data {name: data, mountPath: /data}
       volumes:
         - &secret {name: tls, secret: {secretName: stylodist-tls}}
-        - {name: data, persistentVolumeClaim: {claimName: stylodist-data}}
+        - &claim {name: data, persistentVolumeClaim: {claimName: stylodist-data}}
   cluster:
     spec:
       scheduler:
@@ -46,13 +49,14 @@ spec:
       worker:
         replicas: 8
         spec:
+          securityContext: *group
           containers:
             - name: worker
               image: stylodist
               args: [dask, worker, --nthreads, "2", --name, $(DASK_WORKER_NAME), --dashboard-address, "127.0.0.1:0"]
-              env: [*address]
+              env: [*address, *cache]
               resources:
                 requests: {cpu: "2", memory: 6Gi}
                 limits: {memory: 6Gi}
-              volumeMounts: [*certificates]
-          volumes: [*secret]
+              volumeMounts: [*certificates, *data]
+          volumes: [*secret, *claim]

@@ -7,6 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
+import stylodist
+from stylodist.results.submitted import JobRecord
+
 ROOT = Path(__file__).parents[1]
 LOG_LENGTH = "DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH"
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
@@ -18,6 +23,16 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
     return value
+
+
+def ended(job_id, **where):
+    """A submitted job's last status."""
+    wait_for(lambda: time.sleep(0.2) or stylodist.status(job_id, **where).ended, 300)
+    return stylodist.status(job_id, **where)
+
+
+def driver_of(job_id):
+    return psutil.Process(JobRecord(job_id).read().process)
 
 
 class CommandCluster:

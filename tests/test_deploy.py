@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import stylodist
+from stylodist import source
 from stylodist.api.jobfile import read_job
 from tests.clusters import ROOT
 from tests.conftest import missing
@@ -70,6 +71,33 @@ def test_nothing_is_exposed_and_dask_knows_every_option():
         assert options["dashboard_address"] == "127.0.0.1:0"
         assert not options["preload_argv"]  # Where Dask puts the options that it does not know.
         assert role == "worker" or options["protocol"] == "tls"
+
+
+def test_compose_builds_each_image_once_and_shares_the_work():
+    services = load("compose.yaml")["services"].values()
+    built = [service["image"] for service in services if "build" in service]
+    assert sorted(built) == sorted({service["image"] for service in services})
+    for service in services:
+        assert "${WORK:-.}:/data" in service["volumes"]
+        assert service["environment"]["STYLODIST_CACHE"].startswith("/data/")
+
+
+def test_a_daskjob_can_fail_and_its_workers_see_the_data():
+    spec = load("daskjob.yaml")["spec"]
+    job = spec["job"]["spec"]
+    worker = spec["cluster"]["spec"]["worker"]["spec"]
+    assert job["restartPolicy"] == "Never"
+    assert worker["volumes"] == job["volumes"]
+    assert worker["containers"][0]["volumeMounts"] == job["containers"][0]["volumeMounts"]
+
+
+def test_a_checkout_with_windows_line_endings_is_the_same_software(tmp_path, monkeypatch):
+    fingerprints = []
+    for text in (b"one = 1\ntwo = 2\n", b"one = 1\r\ntwo = 2\r\n", b"one = 1\ntwo = 3\n"):
+        (tmp_path / "module.py").write_bytes(text)
+        monkeypatch.setattr(source, "__file__", str(tmp_path / "source.py"))
+        fingerprints.append(source.fingerprint.__wrapped__(""))
+    assert fingerprints[0] == fingerprints[1] != fingerprints[2]
 
 
 # Those that classify need parsers, and are run with the tests of classification.

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 MODULE = "stylodist.api.driver"
 CHECK_ONLY = "--check"
+STARTING = "Starting"  # The stage before the job's own first.
 TICK_SECONDS = 0.2  # Between two looks at the queue, and two writings of the progress.
 MOST_WARNINGS = 20  # The log has them all.
 GARBAGE_THRESHOLD = 100_000  # Imports make a great many objects, and none of them is garbage.
@@ -129,7 +130,7 @@ def drive(request: Request) -> None:
         reporter.write()
         try:
             with _turn(request, reporter):
-                reporter.change(state="running", stage="Starting")
+                reporter.change(state="running", stage=STARTING)
                 reporter.follow()
                 _run(request, reporter)
         except Exception as error:

@@ -5,9 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stylodist.api.kinds import Kind, kind_named
 from stylodist.errors import StylodistError
@@ -16,8 +14,10 @@ from stylodist.results import places
 from stylodist.results.checking import StoredFile
 from stylodist.results.jobfile import NAME, StoredJob, read_stored_job
 from stylodist.results.reserving import settle
-from stylodist.results.tablefiles import read_csv
 from stylodist.studies.job import IN_MEMORY, Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The tables that show what was counted, each with its columns of names and of counts.
 COUNTED = {"texts": ("text", "words"), "wordlist": ("word", "count")}
@@ -73,7 +73,7 @@ def settings_of(kind: Kind, stored: StoredJob) -> dict[str, Any]:
     return stored.settings | {key: _from_here(stored, key) for key in paths}
 
 
-def counts_digest(tables: Mapping[str, pd.DataFrame]) -> str:
+def counts_digest(tables: Mapping[str, "pd.DataFrame"]) -> str:
     """A hash of the texts' lengths and of the features' totals, or "" for a job with neither."""
     counted = [
         sorted(zip(*(tables[name][column].tolist() for column in columns), strict=True))
@@ -88,6 +88,8 @@ def _counts(stored: StoredJob) -> str | None:
     record = stored.record
     if "counts" in record:
         return record["counts"]
+    from stylodist.results.tablefiles import read_csv  # `submit` need not wait for pandas.
+
     with suppress(StylodistError, KeyError):  # The job file may have travelled alone.
         tables = {}
         for name in COUNTED.keys() & record["columns"].keys():

@@ -217,11 +217,12 @@ def _statuses_on(scheduler: str, last_known: list[Entry]) -> Iterator[JobStatus]
     found = {entry.status.id: entry for entry in map(Entry.from_plain, answers)}
     for known in last_known:
         job = known.status
-        if job.id in found:
-            JobRecord(job.id, on_cluster=True).write(found[job.id])
-            yield found[job.id].status
-        elif job.folder and saved_at(job.folder) not in (None, known.earlier_results):
-            yield job.ending("done")  # And the cluster has since been shut down.
+        entry = found.get(job.id)
+        if not entry and job.folder and saved_at(job.folder) not in (None, known.earlier_results):
+            entry = replace(known, status=job.ending("done"))  # The cluster was then shut down.
+        if entry:
+            JobRecord(job.id, on_cluster=True).write(entry)
+            yield entry.status
         else:
             yield job.ending("failed", f"{lost} A job that is submitted again resumes.")
 

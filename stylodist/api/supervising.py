@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from stylodist.api.driver import MODULE, Request
+from stylodist.api.driver import MODULE, STARTING, Request
 from stylodist.engine import detaching
 from stylodist.errors import FolderInUseError, StylodistError
 from stylodist.results.submitted import Entry, JobRecord, saved_at
@@ -82,8 +82,8 @@ def stop(job_id: str) -> Plain | None:
         )
     folder = entry.status.folder
     if folder and entry.status.stage and entry.status.state == "cancelled":
-        was_ours = _remove_draft(folder)
-        if was_ours and saved_at(folder) not in (None, entry.earlier_results):  # Just too late.
+        may_have_finished = _remove_draft(folder) and entry.status.stage != STARTING
+        if may_have_finished and saved_at(folder) not in (None, entry.earlier_results):
             entry = replace(entry, status=entry.status.ending("done"))
     record.write(entry)
     return entry.plain()

@@ -28,7 +28,7 @@ def main(arguments: Sequence[str], cores: int = 1) -> int:
     except (KeyboardInterrupt, Exception) as error:
         # A library that is interrupted as it loads may raise anything.
         if isinstance(error, KeyboardInterrupt) or _signals:
-            _say("interrupted. Sweeps, large matrices and parsing go on from here if run again.")
+            _say("interrupted. A long job goes on from its finished work if it is run again.")
             return INTERRUPTED
         if isinstance(error, MemoryError):
             _say(f"error: {OUT_OF_MEMORY}")

@@ -27,6 +27,15 @@ Digest = Callable[[np.ndarray, range, range], Any]
 Blocks = dict[range, Node]
 
 
+class Handover(NamedTuple):
+    """How workers that share the driver's disk write tiles, which then need not travel."""
+
+    deposit: Callable[[np.ndarray], str | None]
+    """On a worker: saves a tile, and returns its file's name; or None, if it cannot."""
+    collect: Callable[[range, range, str], None]
+    """On the driver: puts that file in its place."""
+
+
 class Sink(NamedTuple):
     """Where tiles go, each with its rows and columns."""
 
@@ -34,6 +43,7 @@ class Sink(NamedTuple):
     earlier: Callable[[range, range], np.ndarray | None] = lambda *_: None
     """A tile that an interrupted run has already computed."""
     concurrent: bool = False
+    handover: Handover | None = None
 
 
 def ranges_of(size: int, width: int) -> list[range]:
@@ -76,18 +86,35 @@ class Tiled:
         digests = {}
         lock = Lock()
         stopped = False
+        handover = sink.handover if self.session.runner.remote else None
 
-        def deliver(rows: range, columns: range, values: np.ndarray, digested: Any) -> None:
+        def is_mirrored(rows: range, columns: range) -> bool:
+            return self.rows is self.columns and rows != columns
+
+        def deliver(rows: range, columns: range, values: Any, digested: Any) -> None:
+            """`values` are the tile, or the names of the files that a worker has written."""
             digests[rows, columns] = digested
-            parts = [(rows, columns, values)]
-            if self.rows is self.columns and rows != columns:
-                parts.append((columns, rows, transposed(values)))
+            places = [(rows, columns)]
+            if is_mirrored(rows, columns):
+                places.append((columns, rows))
+            if handover and isinstance(values, list):
+                write: Callable[[range, range, Any], None] = handover.collect
+                parts = values
+            else:
+                write = sink.write
+                parts = _with_mirror(values, is_mirrored(rows, columns))
             with nullcontext() if sink.concurrent else lock:
                 if stopped:
                     return
-                for part in parts:
-                    sink.write(*part)
+                for place, part in zip(places, parts, strict=True):
+                    write(*place, part)
                 advance(1)
+
+        def finishing(place: tuple[range, range]) -> Node:
+            node = task(_with_digest, self.tiles[place], digest=digest, place=place)
+            if handover is None:
+                return node
+            return task(_deposited, node, deposit=handover.deposit, mirrored=is_mirrored(*place))
 
         with self.session, self.session.stage("Computing", len(self.tiles)) as advance:
             todo = []
@@ -96,7 +123,7 @@ class Tiled:
                     todo.append(place)
                 else:
                     deliver(*place, *_with_digest(values, digest, place))
-            nodes = [task(_with_digest, self.tiles[p], digest=digest, place=p) for p in todo]
+            nodes = [finishing(place) for place in todo]
             try:
                 self.session.each(nodes, lambda number, result: deliver(*todo[number], *result))
             finally:
@@ -160,6 +187,19 @@ def _window(values: Any, place: tuple[range, range]) -> np.ndarray:
 
 def _dense(block: Block, width: int, dtype: np.dtype) -> np.ndarray:
     return block.dense(block.frequencies().astype(dtype, copy=False), width)
+
+
+def _with_mirror(values: np.ndarray, mirrored: bool) -> list[np.ndarray]:
+    return [values, transposed(values)] if mirrored else [values]
+
+
+def _deposited(
+    digested: tuple[np.ndarray, Any], deposit: Callable[[np.ndarray], str | None], mirrored: bool
+) -> tuple[Any, Any]:
+    """The tile and its digest, with the names of its files in the tile's place if it has any."""
+    values, digest = digested
+    names = [deposit(part) for part in _with_mirror(values, mirrored)]
+    return (names if all(names) else values), digest
 
 
 def _with_digest(values: np.ndarray, digest: Any, place: tuple[range, range]) -> tuple[Any, Any]:

@@ -1,9 +1,10 @@
 """Tasks, and the Dask graphs that they make."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from dask.task_spec import List, Task, TaskRef
@@ -31,6 +32,14 @@ def task(
     input_keys = [[n.key for n in x] if isinstance(x, list) else x.key for x in inputs]
     key = f"{function.__name__.strip('_')}-{content_key(function, input_keys, on_gpu, constants)}"
     return Node(key, partial(function, **constants), inputs, on_gpu)
+
+
+def unrepeatable(node: Node) -> Node:
+    """The task under a key of its own, for one that reads something which its key cannot cover.
+
+    No result that depends on it is then taken from an earlier job.
+    """
+    return replace(node, key=f"{node.key}{uuid4().hex}")
 
 
 def tasks_of(

@@ -15,6 +15,7 @@ from stylodist.counting.vocabulary import Selection
 from stylodist.engine.features import Counted
 from stylodist.engine.graph import Node, task
 from stylodist.engine.preparing import Prepared
+from stylodist.engine.remembering import gather_remembered
 from stylodist.engine.session import Session
 from stylodist.learn.dataset import UNKNOWN, Dataset
 from stylodist.learn.model import ClosedForm, Fitted, HeldOut, Model
@@ -134,7 +135,7 @@ def run_trials(session: Session, trials: Sequence[Trial], stage: str) -> list[li
         for numbers, places, node in _tasks(session, trial):
             nodes.append(node)
             destinations.append(([held_out[number] for number in numbers], places))
-    answers = session.gather(*nodes, stage=stage)
+    answers = gather_remembered(session, nodes, stage)
     for (filled, places), by_model in zip(destinations, answers, strict=True):
         for result, by_split in zip(filled, by_model, strict=True):
             for place, (scores, observed) in zip(places, by_split, strict=True):

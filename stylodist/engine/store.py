@@ -89,9 +89,16 @@ class Store:
         except OSError:
             self._remove(draft)
 
+    def present(self, names: Collection[str]) -> set[str]:
+        """Those of the names that have an entry. An object store is asked only once."""
+        if "file" in self.files.protocol:
+            return {name for name in names if Path(self.root, f"{name}.entry").exists()}
+        return {Path(entry["name"]).stem for entry in self.entries()} & set(names)
+
     def entries(self) -> list[dict[str, Any]]:
         """fsspec's details of each, the last used first. Other people's files are not entries."""
         try:
+            self.files.invalidate_cache(self.root)  # Other processes write here too.
             listed = self.files.ls(self.root, detail=True)
         except OSError:
             return []

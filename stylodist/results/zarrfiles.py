@@ -1,14 +1,18 @@
 """A large matrix as a Zarr array, with a file for each tile."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
+from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
-from stylodist.engine.arrays import Sink
+from stylodist.engine.arrays import Handover, Sink
 from stylodist.errors import DamagedResultError, StylodistError
 from stylodist.locations import public
 from stylodist.results import files
@@ -22,22 +26,14 @@ CHECKSUM_BYTES = 4  # Each tile ends with its CRC-32C, which Zarr checks as it r
 @contextmanager
 def writing_tiles(matrix: LazyMatrix, path: Path, job: str) -> Iterator[Sink]:
     """A sink that keeps the sound tiles which an interrupted run of this job has left at `path`."""
-    import zarr
-    from zarr.codecs import Crc32cCodec
-
     tiled = matrix.tiled
     chunks = (len(tiled.rows[0]), len(tiled.columns[0]))
     tile_bytes = prod(chunks) * tiled.dtype.itemsize + CHECKSUM_BYTES
     (path / METADATA).unlink(missing_ok=True)
-    array = zarr.create_array(
-        path,
-        shape=tiled.shape,
-        chunks=chunks,
-        dtype=tiled.dtype,
-        compressors=Crc32cCodec(),  # Distances hardly compress.
-        attributes={"rows": matrix.rows, "columns": matrix.columns, "job": job},
-        config={"write_empty_chunks": True},
-    )
+    labels = {"rows": matrix.rows, "columns": matrix.columns, "job": job}
+    array = _new_array(path, tiled.shape, chunks, tiled.dtype, labels)
+    # It is this run's alone, so a task that outlives the run has nowhere to write.
+    inbox = path / f"{files.DRAFT}-{uuid4().hex}"
 
     def file_of(rows: range, columns: range) -> Path:
         return path / _tile_name(rows.start, columns.start, chunks)
@@ -58,7 +54,17 @@ def writing_tiles(matrix: LazyMatrix, path: Path, job: str) -> Iterator[Sink]:
             file_of(rows, columns).unlink(missing_ok=True)
             array[rows.start : rows.stop, columns.start : columns.stop] = values
 
-    yield Sink(write, earlier)
+    def collect(rows: range, columns: range, name: str) -> None:
+        files.move(inbox / name, file_of(rows, columns))
+
+    for earlier_inbox in path.glob(f"{files.DRAFT}-*"):
+        shutil.rmtree(earlier_inbox, ignore_errors=True)
+    inbox.mkdir()
+    try:
+        deposit = partial(_deposit, inbox=str(inbox), chunks=chunks)
+        yield Sink(write, earlier, handover=Handover(deposit, collect))
+    finally:
+        shutil.rmtree(inbox, ignore_errors=True)
     tiles = {file_of(rows, columns) for rows, columns in product(tiled.rows, tiled.columns)}
     for file in set(path.rglob("*")) - tiles - {path / METADATA}:
         if file.is_file():  # What Zarr was writing when an earlier run was killed.
@@ -68,6 +74,40 @@ def writing_tiles(matrix: LazyMatrix, path: Path, job: str) -> Iterator[Sink]:
             f"{lost:,} of the {len(tiles):,} tiles of {path.name} were lost while it was written."
             " Give the same command again."
         )
+
+
+def _new_array(
+    store: Any,
+    shape: tuple[int, ...],
+    chunks: tuple[int, int],
+    dtype: np.dtype,
+    attributes: dict[str, Any] | None = None,
+) -> Any:
+    import zarr
+    from zarr.codecs import Crc32cCodec
+
+    return zarr.create_array(
+        store,
+        shape=shape,
+        chunks=chunks,
+        dtype=dtype,
+        compressors=Crc32cCodec(),  # Distances hardly compress.
+        attributes=attributes,
+        config={"write_empty_chunks": True},
+    )
+
+
+def _deposit(values: np.ndarray, inbox: str, chunks: tuple[int, int]) -> str | None:
+    """The name of a new file in `inbox` that holds the tile; or None, if none can be written."""
+    name = uuid4().hex
+    encoded: dict[str, Any] = {}
+    try:
+        with Path(inbox, name).open("xb") as file:
+            _new_array(encoded, values.shape, chunks, values.dtype)[:] = values
+            file.write(encoded[_tile_name(0, 0, chunks)].as_numpy_array())
+    except OSError:
+        return None
+    return name
 
 
 class StoredArray:
