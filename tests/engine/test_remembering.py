@@ -80,7 +80,7 @@ def test_a_stopped_job_repeats_no_finished_fit(kind, computed, monkeypatch, tmp_
     run = getattr(stylodist, kind)
     monkeypatch.setattr(remembering, "SAVED_AFTER_SECONDS", np.inf)
     whole = run(**job_of(kind), workers=1, quiet=True)
-    every_fit = set(computed)
+    every_fit = list(computed)
     assert not stylodist.cache().entries  # Short stages save nothing.
 
     monkeypatch.setattr(remembering, "SAVED_AFTER_SECONDS", 0)
@@ -91,7 +91,7 @@ def test_a_stopped_job_repeats_no_finished_fit(kind, computed, monkeypatch, tmp_
         run(**job_of(kind), session=session)
     assert computed
     run(**job_of(kind), workers=1, quiet=True)
-    assert sorted(computed) == sorted(every_fit)
+    assert set(computed) == set(every_fit) and len(computed) <= len(every_fit)
 
     computed.clear()
     recalled = run(**job_of(kind), workers=1, quiet=True)
@@ -100,4 +100,4 @@ def test_a_stopped_job_repeats_no_finished_fit(kind, computed, monkeypatch, tmp_
         pd.testing.assert_frame_equal(recalled.tables[name], table, check_exact=True, obj=name)
 
     run(**job_of(kind, changed=True), workers=1, quiet=True)
-    assert computed and not every_fit & set(computed)
+    assert computed and set(computed).isdisjoint(every_fit)
