@@ -24,7 +24,7 @@ from stylodist.counting.streams import Stream
 from stylodist.counting.tokenizers import spaced
 from stylodist.counting.typography import plain
 from stylodist.engine.auditing import shared_links
-from stylodist.engine.graph import Node, task
+from stylodist.engine.graph import Node, task, unrepeatable
 from stylodist.engine.preparing import Prepared, prepare
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError
@@ -179,7 +179,8 @@ def _documents(prepared: Prepared, views: Views, embedder: str | None) -> list[N
         if embedder:
             contents = [(text.data or b"").decode() for text in texts]
             apart = prepared.session.runner.apart(embed)
-            embeddings.append(task(apart, texts=contents, model=embedder))
+            embedding = task(apart, texts=contents, model=embedder)
+            embeddings.append(unrepeatable(embedding))  # Another model may take that name.
         own_counts = [batches[number] for batches in counts]
         inputs = stream, tokens.ranks[number], lexicon, own_counts, embeddings
         nodes.append(task(_batch, *inputs, families=families, views=views, texts=texts))
