@@ -20,8 +20,9 @@ from stylodist.learn.dataset import Dataset
 from stylodist.learn.model import Explained, Fitted
 
 MOST_EXPLAINED = 200  # Texts.
-FOR_NEAREST = 12
-FOR_RUNNER_UP = 4
+COMMON = 300  # A family's top features, which are mostly function words and their patterns.
+COMMON_SHOWN = (9, 3)  # For the nearest candidate, and for the runner-up.
+RARE_SHOWN = (3, 1)
 CONTEXT_WORDS = 9  # On each side of a feature.
 LEAST_CONTRAST = 1.25  # Between the two authors' rates, for a feature to be worth showing.
 
@@ -121,16 +122,25 @@ def _key_features(
         parts.append(rows[differs & (leaning * weights > 0)])
     features = np.concatenate(parts)
     names = ["weight", "in_text", "in_nearest", "in_runner_up", "family_place", "column"]
-    table = pd.DataFrame(features[_strongest(features[:, 0])], columns=names)
+    shown = _strongest(weights=features[:, 0], is_common=features[:, -1] < COMMON)
+    table = pd.DataFrame(features[shown], columns=names)
     return table.astype({"family_place": int, "column": int}).round({"weight": 9})
 
 
-def _strongest(weights: np.ndarray) -> np.ndarray:
-    """The places of the highest positive weights and of the lowest negative ones, in order."""
+def _strongest(weights: np.ndarray, is_common: np.ndarray) -> np.ndarray:
+    """The places of the features to show: the common ones and then the rare, each by weight.
+
+    Single rare words weigh most, but may only follow the subject, so most places go to the common.
+    """
     order = np.argsort(-weights, kind="stable")
-    positive = order[weights[order] > 0]
-    negative = order[weights[order] < 0]
-    return np.concatenate([positive[:FOR_NEAREST], negative[-FOR_RUNNER_UP:]])
+    shown = []
+    for among, (for_nearest, for_runner_up) in (
+        (is_common, COMMON_SHOWN),
+        (~is_common, RARE_SHOWN),
+    ):
+        shown.append(order[(among & (weights > 0))[order]][:for_nearest])
+        shown.append(order[(among & (weights < 0))[order]][-for_runner_up:])
+    return np.concatenate(shown)
 
 
 def _first_uses(

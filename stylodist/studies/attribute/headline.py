@@ -16,8 +16,8 @@ _UNNAMED = {
     "not-judged": "not judged",
 }
 _SHIFTS = {
-    "another subject": "on another subject than the known works",
-    "another kind": "of another kind than the known works, as a text of another genre is",
+    "another subject": "farther from the known works in subject than they are from one another",
+    "another kind": "of another kind than the known works, as in another genre or register",
 }
 
 

@@ -130,8 +130,9 @@ def _evidence(judged: pd.DataFrame, evidence: pd.DataFrame) -> Iterator[Section]
         ]
         yield Section(
             f"{verdict.text}: why {nearest} rather than {runner_up}",
-            "These words and patterns weigh most, and are shown with their rates in a thousand"
-            " words. A star stands for any word but the commonest. An absence counts too. Each is"
+            "First come the common words and patterns that weigh most, and then a few rarer ones,"
+            " which may only follow the subject. Rates are in a thousand words."
+            " A star stands for any word but the commonest. An absence counts too. Each is"
             " a small part of the whole, which rests on thousands of features.",
             Table(("Feature", "Points to", "Here", nearest, runner_up, "Passage"), rows),
             figure=None if number else "evidence",
