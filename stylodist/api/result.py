@@ -17,7 +17,7 @@ from stylodist.api.jobfile import travelling
 from stylodist.api.kinds import Kind
 from stylodist.errors import KeptElsewhereError, StylodistError
 from stylodist.locations import locate
-from stylodist.report.page import Report, as_html, as_text
+from stylodist.report.page import MARKS, Report, as_html, as_text
 from stylodist.results import files, places, tablefiles
 from stylodist.results.checking import FIGURES, REPORT, StoredFolder
 from stylodist.results.claims import Claim
@@ -123,7 +123,8 @@ class Result:
                 _within(draft, name).write_bytes(contents())
             images = images_of(self.report, self.figure_formats or self.report.formats, helpers)
             for name, image in images.items():
-                _within(draft, FIGURES + name).write_bytes(image)
+                if not name.endswith(f".{MARKS}"):
+                    _within(draft, FIGURES + name).write_bytes(image)
             (draft / REPORT).write_bytes(self._page(images).encode())
             for writing in large:
                 writing.result()
@@ -151,7 +152,7 @@ class Result:
             name: places.last_name(value) if places.is_place(value) else value
             for name, value in self.settings.items()
         }
-        return as_html(self.report, images, shown)
+        return as_html(self.report, images, shown, self.tables)
 
     def __repr__(self) -> str:
         return as_text(self.report)
@@ -162,8 +163,8 @@ class Result:
         else:
             page = self._page(images_of(self.report, ["svg"]))
         return (
-            f'<iframe sandbox srcdoc="{html.escape(page)}" width="100%" height="720"'
-            ' style="border: 0"></iframe>'
+            f'<iframe sandbox="allow-scripts" srcdoc="{html.escape(page)}" width="100%"'
+            ' height="720" style="border: 0"></iframe>'
         )
 
 

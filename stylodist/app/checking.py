@@ -89,12 +89,18 @@ def _findings(tables: Any, table: TextTable, rows: Sequence[Row]) -> Iterator[di
     details = defaultdict(list)
     for kind, subject, detail in tables["details"][["kind", "subject", "detail"]].to_numpy():
         details[kind].append((subject, detail))
+    damaged: list[Row] = []  # They are named first. That they have no words adds nothing.
     for kind, message, effect in tables["findings"][["kind", "message", "effect"]].to_numpy():
         notes = []
         if kind == "unreadable":
             named = [row for row in rows if os.path.normpath(f"texts/{row['file']}") in message]
             notes = [_note(named, "it cannot be read", [_leave_out(named)])]
+            damaged += named
         own = details.pop(kind, [])
+        if kind == "empty":
+            own = [each for each in own if by_name.get(each[0]) not in damaged]
+            if not own:
+                continue
         if kind == "shared-text" and sum(tables["findings"].kind == kind) > 1:
             details[kind] = own  # One is for the copies between authors, and one for the rest.
             own = [

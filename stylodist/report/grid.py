@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.transforms import offset_copy
 
+from stylodist.report.marks import note_cells
 from stylodist.report.style import WIDTH, Figure, label
 
 # Sizes in inches.
@@ -20,6 +21,7 @@ def labelled_grid(
     cells: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str, **colours: Any
 ) -> Any:
     """The axes, in a figure that fits the names. `colours` is for `imshow`, but for `format`."""
+    full_names = (rows, columns)
     rows = [label(name) for name in rows]
     columns = [label(name) for name in columns]
     count = max(len(rows), len(columns))
@@ -40,6 +42,7 @@ def labelled_grid(
     bar = axes_at(left + width + 0.15, bottom, 0.14, bar_height)
     tick_format = colours.pop("format", None)
     image = axes.imshow(cells, interpolation="none", **colours)
+    note_cells(axes, cells, *full_names, scale)
     figure.colorbar(image, bar, format=tick_format, label=scale)
     # Plain text, since a tick for each name would take most of a short job's time.
     axes.set(xticks=[], yticks=[])

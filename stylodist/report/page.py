@@ -1,17 +1,24 @@
 """A report as a value, and its rendering as one self-contained page or as plain text."""
 
+import json
 import textwrap
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from stylodist.report.findings import terminal_notes
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from stylodist.report.style import Figure
 
 WIDTH = 96  # Of a line of text, in characters.
+MARKS = "marks"  # Among a figure's formats: what lies where in it. Only the page has them.
+NOT_LABELS = ("group", "encoding", "preview")  # Of the table of texts: no reader colours by these.
 
 
 @dataclass(frozen=True)
@@ -61,17 +68,47 @@ class Report:
         return {s.figure: s.draw for s in self.sections if s.figure and s.draw}
 
 
-def as_html(report: Report, figures: Mapping[str, bytes], settings: Mapping[str, Any]) -> str:
-    """The page. Figures go in as images, in which no text can act as markup."""
+def as_html(
+    report: Report,
+    figures: Mapping[str, bytes],
+    settings: Mapping[str, Any],
+    tables: Mapping[str, "pd.DataFrame"],
+) -> str:
+    """The page. Figures go in as images, in which no text can act as markup.
+
+    Its policy admits one script, by its hash. Of `tables`, that uses `texts` and `excerpts`.
+    """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
         loader=PackageLoader("stylodist.report", "."), autoescape=True, undefined=StrictUndefined
     )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     images = {name: b64encode(figures[f"{name}.svg"]).decode() for name in report.drawings()}
+    marks = {name: json.loads(figures[f"{name}.{MARKS}"]) for name in images}
+    excerpts = tables["excerpts"].to_numpy().tolist() if "excerpts" in tables else []
+    script = (files("stylodist.report") / "page.js").read_text("utf-8")
     return environment.get_template("page.html").render(
-        report=report, images=images, settings=settings
+        report=report,
+        images=images,
+        settings=settings,
+        data={"marks": marks, "columns": _columns(marks, tables), "excerpts": excerpts},
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+
+
+def _columns(marks: Mapping[str, Any], tables: Mapping[str, "pd.DataFrame"]) -> list[Any]:
+    """The labels of the texts that some figure can recolour, with their names first."""
+    drawn = {text for notes in marks.values() for note in notes for text in note.get("texts", ())}
+    if not drawn or "texts" not in tables:
+        return []
+    texts = tables["texts"][tables["texts"]["text"].isin(drawn)]
+    return [
+        {"name": name, "values": texts[name].astype("str").fillna("").tolist()}
+        for name in dict.fromkeys(["text", *texts.columns])
+        if name not in NOT_LABELS
+    ]
 
 
 def as_text(report: Report) -> str:

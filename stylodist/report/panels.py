@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from stylodist.report.marks import note_points
 from stylodist.report.style import WIDTH, Figure, label
 
 # From one panel's corner to the next, in panel sizes.
@@ -24,10 +25,12 @@ def panels(
     series: Sequence[tuple[np.ndarray, dict[str, Any]]],
     x_label: str,
     y_label: str = "Fragments right (TPR)",
+    x_values: Sequence[int] = (),
 ) -> Figure:
     """A figure with a panel for each title.
 
-    Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1.
+    Each series is (rates as panels × points, line style). `x` and `ticks` run from 0 to 1, and
+    `x_values` are the numbers that `x` stands for.
     """
     columns = min(len(titles), 5 if len(titles) > 12 else 4 if len(titles) > 6 else 3)
     row_height = 2.2 if columns < 4 else 1.5  # Inches.
@@ -55,6 +58,14 @@ def panels(
             axes.text(left[panel] + place, bottom[panel] - 0.08, text, ha=side, va="top", size=8)
     for rates, style in series:
         plot(x, rates, **{"linewidth": 1.1, "markersize": 3} | style)
+        in_panel, along = np.nonzero(np.isfinite(rates))
+        shown = rates[in_panel, along]
+        places = [f"{x_label}: {value:,}" for value in x_values] or [""] * len(x)
+        names = [
+            f"{titles[panel]}\n{style.get('label', '')}: {rate:.0%}\n{places[point]}".strip()
+            for panel, point, rate in zip(in_panel, along, shown, strict=True)
+        ]
+        note_points(axes, left[in_panel] + x[along], bottom[in_panel] + shown, names)
     for title, x0, y0 in zip(titles, left, bottom, strict=True):
         axes.text(x0, y0 + 1.09, label(title, 110 // columns), weight="bold", size=8.5)
     axes.set(xlim=(-0.03, columns * _GAP_X - 0.05), ylim=(bottom[-1] - 0.25, 1.25))

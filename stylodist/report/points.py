@@ -12,6 +12,7 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
+from stylodist.report.marks import note_palette, note_points
 from stylodist.report.style import COLOURS, MARKERS, WIDTH, Figure, label, look
 
 # As many as stay legible.
@@ -24,9 +25,14 @@ LOOKS = len(COLOURS) * len(MARKERS)
 
 
 class Palette:
-    """A look for each value of a column, or a scale if its values are many numbers."""
+    """A look for each value of a column, or a scale if its values are many numbers.
 
-    def __init__(self, values: pd.Series, title: str = "") -> None:
+    `names` are the points' own, and `texts` the texts that they are from.
+    """
+
+    def __init__(self, values: pd.Series, title: str, names: pd.Series, texts: pd.Series) -> None:
+        self.names = names.to_numpy()
+        self.texts = texts.to_numpy()
         self.values = values.to_numpy()
         self.title = title
         self.kinds = sorted(set(self.values))
@@ -49,26 +55,33 @@ class Palette:
         """Draw the points, or those for which `rows` is true."""
         shared = {"zorder": 3, "clip_on": False}
         rows = np.broadcast_to(rows, len(x))
+        names = self.names[rows]
+        described = map("{}\n{}".format, names, self.values[rows])
+        note_points(axes, x[rows], y[rows], list(described), keys=names, texts=self.texts[rows])
         if self.scale:
             colours = self.scale.to_rgba(self.numbers)
             colours[np.isnan(self.numbers)] = (0.75, 0.75, 0.75, 1)
-            axes.scatter(x[rows], y[rows], size**2, colours[rows], linewidths=0, **shared)
+            dots = axes.scatter(x[rows], y[rows], size**2, colours[rows], linewidths=0, **shared)
+            note_palette(dots)
             return
         looks = np.searchsorted(self.kinds, self.values) % LOOKS
         for number in np.unique(looks[rows]):
             alike = rows & (looks == number)
-            axes.plot(x[alike], y[alike], linestyle="", ms=size, mew=0, **look(number), **shared)
+            style = look(number) | shared
+            note_palette(*axes.plot(x[alike], y[alike], linestyle="", ms=size, mew=0, **style))
 
     def legend(self, figure: Figure) -> None:
         if self.scale:
             height = figure.get_figheight()
             bar = figure.add_axes((0.3, 1 - 0.35 / height, 0.4, 0.1 / height))
+            note_palette(bar)
             figure.colorbar(self.scale, bar, orientation="horizontal")
             bar.set_title(label(self.title), size=9, pad=3)
         elif self.keys:
             handles = [Line2D([], [], linestyle="", ms=6, **look(n)) for n in range(len(self.keys))]
             names = [label(kind or "(none)", 24) for kind in self.keys]
-            figure.legend(handles, names, loc="upper center", ncols=self.columns, borderaxespad=0.3)
+            place: Any = {"loc": "upper center", "ncols": self.columns, "borderaxespad": 0.3}
+            note_palette(figure.legend(handles, names, **place))
 
 
 def plane(palette: Palette | None, height: float = 6.6) -> tuple[Figure, Any]:

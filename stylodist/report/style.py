@@ -1,14 +1,19 @@
 """One look for all figures."""
 
 import io
+import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import matplotlib
 import matplotlib.figure
 import numpy as np
+
+from stylodist.report.marks import Note, marks_of
+from stylodist.report.page import MARKS
 
 WIDTH = 9.6  # Inches.
 # Okabe and Ito's colours, which stay apart under colour blindness.
@@ -40,6 +45,16 @@ PUBLISHED = ("svg", "png", "pdf")
 class Figure(matplotlib.figure.Figure):
     """One that shows itself in a notebook, where pyplot may never have been imported."""
 
+    @cached_property
+    def notes(self) -> list[Note]:
+        """What its points, boxes and cells stand for."""
+        return []
+
+    @cached_property
+    def serial_numbers(self) -> Iterator[int]:
+        """For the ids of its parts, which must differ."""
+        return iter(range(sys.maxsize))
+
     def _repr_svg_(self) -> str:
         return as_images(lambda: self, ["svg"])["svg"].decode()
 
@@ -52,7 +67,7 @@ def styled() -> Iterator[None]:
 
 
 def as_images(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[str, bytes]:
-    """Without dates, so that the same job gives the same files."""
+    """Without dates, so that the same job gives the same files. With SVG come its marks."""
     images = {}
     with styled():
         figure = draw()
@@ -61,6 +76,8 @@ def as_images(draw: Callable[[], Figure], formats: Sequence[str]) -> dict[str, b
             dots = min(dots, 30_000 / figure.get_figheight()) if kind == "png" else 150
             figure.savefig(data := io.BytesIO(), format=kind, dpi=dots, **_SAVING[kind])
             images[kind] = data.getvalue()
+            if kind == "svg":
+                images[MARKS] = marks_of(figure)
             figure.set_layout_engine("none")  # It is laid out now, which is slow to repeat.
     return images
 

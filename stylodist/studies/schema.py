@@ -36,4 +36,5 @@ TEXTS = Schema(
     more_columns=True,
 )
 WORDLIST = Schema({"word": "str", "count": "int64", "texts": "int64"})
+EXCERPTS = Schema({"key": "str", "source": "str", "passage": "str"})
 FINDINGS = Schema({"kind": "str", "message": "str", "effect": "str"}, more_columns=True)

@@ -28,7 +28,7 @@ def browser(program):
 
 
 @pytest.fixture
-def visit(browser, request):
+def visit(browser):
     """`visit(address)` is a new tab there. Any console error or outside request fails the test."""
     tabs = Visit(browser, os.environ.get("STYLODIST_SCREENSHOTS"))
     yield tabs

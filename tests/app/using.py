@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 
 import stylodist
 
-PATIENCE = 100  # Seconds. A first job compiles its kernels, perhaps on a busy computer.
+PATIENCE = 300  # Seconds. A first job compiles its kernels, perhaps on a busy computer.
 DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, text] of Object.entries(files))
@@ -99,7 +99,7 @@ def until(condition):
 class Visit:
     def __init__(self, browser, screenshots):
         self.context = browser.new_context(viewport={"width": 1280, "height": 760})
-        self.context.set_default_timeout(1000 * PATIENCE)
+        self.context.set_default_timeout(1000 * PATIENCE / 5)
         self.screenshots = screenshots
         self.faults = []
         self.expected = ()  # Parts of the console messages that a test provokes.
@@ -142,6 +142,6 @@ def cell(page, column, file):
 
 def headline(page):
     """The report's headline, once the run on this page has ended."""
-    page.locator("iframe, .failure, .problem:not(:empty)").first.wait_for()
+    page.locator("iframe, .failure, .problem:not(:empty)").first.wait_for(timeout=1000 * PATIENCE)
     assert page.locator("iframe").count(), page.locator("main").inner_text()
     return page.frame_locator("iframe").locator(".headline").inner_text()

@@ -9,6 +9,7 @@ import pytest
 
 import stylodist
 from tests.corpora import SMALL, invented, pairs_of, punctuated
+from tests.report.pages import has_only_its_own_script
 
 AUTHORS = [
     "<script>alert(1)<",
@@ -59,7 +60,7 @@ def saved(request, tmp_path_factory):
 
 def test_names_stay_text(saved):
     page = (saved.folder / "report.html").read_text()
-    assert "<script" not in page and "\x1b" not in str(saved)
+    assert has_only_its_own_script(page) and "\x1b" not in str(saved)
     assert not re.findall(r'(?:src|href)="(?!data:|#)', page)
     for path in saved.folder.rglob("*.csv"):
         assert not re.search(r'(^|,)"?=', path.read_text(), re.M), path
@@ -80,10 +81,10 @@ def test_nothing_is_clipped(saved):
 def test_the_page_opens_in_a_browser(saved, program, tmp_path):
     """The page's own policy blocks every request, and a blocked one would show in the console."""
     count = "[...document.images].filter(image => image.naturalWidth).length"
-    probe = f"<script>onload = () => document.title = {count}</script>"
+    probe = f'<script nonce="probe">onload = () => document.title = {count}</script>'
     page = (saved.folder / "report.html").read_text()
     (tmp_path / "probe.html").write_text(
-        page.replace("default-src", "script-src 'unsafe-inline'; default-src") + probe
+        page.replace("script-src", "script-src 'nonce-probe'") + probe
     )
     flags = [
         *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),

@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 import stylodist
 from tests import reference
 from tests.corpora import SMALL, invented, write
+from tests.report.pages import has_only_its_own_script
 
 AUTHORS = ["<script>alert(1)<", "$x^$ & \x1b[31m", "Толстой", "एक " + "very long " * 6 + "name"]
 FIGURES = {
@@ -21,7 +22,7 @@ def saved(tmp_path):
 
 
 def test_names_stay_text(saved):
-    assert "<script" not in (saved.folder / "report.html").read_text()
+    assert has_only_its_own_script((saved.folder / "report.html").read_text())
     assert "\x1b" not in str(saved)
     assert {path.stem for path in (saved.folder / "figures").iterdir()} == FIGURES
     drawn = set(ElementTree.parse(saved.folder / "figures" / "confusion.svg").getroot().itertext())

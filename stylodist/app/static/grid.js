@@ -4,8 +4,8 @@ import { fill, h, select } from "./dom.js";
 
 const ROW_HEIGHT = 36; // Pixels, as in app.css.
 const SPARE_ROWS = 10; // On either side of those in sight.
-const WIDTHS = { file: "minmax(11rem, 1.4fr)", use: "7.6rem", words: "5.2rem", findings: "6.4rem", opening: "minmax(9rem, 1.6fr)" };
-const OTHER_WIDTH = "minmax(7.5rem, 1fr)";
+const WIDTHS = { file: "minmax(10rem, 1.6fr)", use: "7.2rem", words: "4.8rem", findings: "6rem", opening: "minmax(6rem, 1.2fr)" };
+const OTHER_WIDTH = "minmax(6.5rem, 1fr)";
 export const USES = [["known", "Known"], ["disputed", "Disputed"], ["reference", "Reference"], ["left out", "Left out"]];
 
 export function headingOf(column) {

@@ -131,6 +131,7 @@ class TextsView {
     if (column) rows.sort((a, b) => sign * collator.compare(String(this.value(a, column)), String(this.value(b, column))));
     this.shown = rows.map((row) => row.file);
     this.selected = new Set(this.shown.filter((file) => this.selected.has(file))); // None unseen.
+    this.grid.element.scrollTop = 0;
     this.draw();
   }
 
@@ -241,6 +242,6 @@ class TextsView {
   async add(files, use = "known") {
     await saved();
     if (await upload(this.project, files, { use })) await this.load().catch(complain);
-    if (use === "disputed") this.grid.element.scrollTop = this.grid.element.scrollHeight;
+    this.grid.element.scrollTop = this.grid.element.scrollHeight; // New texts come last.
   }
 }

@@ -10,7 +10,6 @@ from scipy import sparse
 
 from stylodist.counting.families import grams_of
 from stylodist.counting.notation import Family
-from stylodist.counting.places import Located
 from stylodist.counting.streams import Stream
 from stylodist.engine.features import Counted
 from stylodist.engine.graph import task
@@ -18,6 +17,7 @@ from stylodist.engine.preparing import Prepared
 from stylodist.learn.arrays import sum_rows
 from stylodist.learn.dataset import Dataset
 from stylodist.learn.model import Explained, Fitted
+from stylodist.studies.excerpts import in_context
 
 MOST_EXPLAINED = 200  # Texts.
 COMMON = 300  # A family's top features, which are mostly function words and their patterns.
@@ -88,8 +88,8 @@ def with_passages(
     located = dict(zip(texts_shown, disputed.located(texts_shown), strict=True))
     for rows, spans in zip(searched_rows, disputed.session.gather(*searches), strict=True):
         table.loc[rows.index, "passage"] = [
-            _passage(located[number], *span)
-            for number, span in zip(rows.number, spans.tolist(), strict=True)
+            in_context(located[number], first, stop, CONTEXT_WORDS)
+            for number, (first, stop) in zip(rows.number, spans.tolist(), strict=True)
         ]
     return table.drop(columns=["number", "family_place", "column"])
 
@@ -161,15 +161,3 @@ def _first_uses(
                     words = np.searchsorted(word_places, [place, place + size - 1], "right")
                     spans[row] = words - [1, 0] - stream.offsets[text]
     return spans
-
-
-def _passage(text: Located, first: int, stop: int) -> str:
-    """The words from `first` to `stop` in ⟦brackets⟧, among their neighbours."""
-    stop = min(stop, len(text.starts))
-    if first >= stop:
-        return ""
-    opening = text.starts[max(first - CONTEXT_WORDS, 0)]
-    closing = text.stops[min(stop + CONTEXT_WORDS, len(text.stops)) - 1]
-    before = text.content[opening : text.starts[first]]
-    after = text.content[text.stops[stop - 1] : closing]
-    return " ".join(f"…{before}⟦{text.passage(first, stop)}⟧{after}…".split())

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
+from stylodist.report.marks import fragment_key, note_boxes, note_rows
 from stylodist.report.panels import panels
 from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out, look
 
@@ -39,6 +40,13 @@ def evidence(table: pd.DataFrame) -> Figure:
     axes.plot(text, rows, "k|", ms=12, mew=2, label=label(table.text.iloc[0]), clip_on=False)
     names = [label(feature_name(row.family, row.feature)) for row in table.itertuples()]
     axes.set_yticks(rows, names)
+    rates = [
+        f"{feature_name(row.family, row.feature)}\n{row.text}: {1000 * row.in_text:.2f}\n"
+        f"{row.nearest}: {1000 * row.in_nearest:.2f}\n"
+        f"{row.runner_up}: {1000 * row.in_runner_up:.2f}"
+        for row in table.itertuples()
+    ]
+    note_rows(axes, rows, rates, (-0.25, 1), passages=list(table.passage))
     axes.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
     highest = max(nearest.max(), runner_up.max(), text.max())
     ticks = [tick for tick in (0, 0.1, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500) if tick <= highest]
@@ -65,6 +73,7 @@ def rolling(table: pd.DataFrame) -> Figure:
         tops = np.pad(shares.fillna(0).to_numpy().cumsum(axis=1), ((1, 1), (0, 0)), "edge")
         for top, colour in reversed([*zip(tops.T, COLOURS, strict=False), (1, OTHERS)]):
             axes.fill_between(places, -row, -row + BAND * top, color=colour, linewidth=0)
+        _note_windows(axes, windows, middles / words, -row)
         title = f"{label(text, 60)} ({words:,} words)"
         axes.text(0, -row + BAND + 0.03, title, size=8.5, va="bottom")
     axes.set(xlim=(0, 1), ylim=(0.96 - len(texts), 0.95), yticks=[], xlabel="Place in the text")
@@ -72,6 +81,18 @@ def rolling(table: pd.DataFrame) -> Figure:
     axes.spines["left"].set_visible(False)
     _author_legend(figure, leaders, "anyone else")
     return figure
+
+
+def _note_windows(axes: Any, windows: pd.DataFrame, middles: np.ndarray, bottom: float) -> None:
+    """Each part of a text's band stands for the window whose middle is nearest."""
+    leading = windows.loc[windows.groupby(["start", "stop"]).share.idxmax()]
+    keys = list(map(fragment_key, leading.text, leading.start))
+    names = [
+        f"{key}\n{author}: {share:.0%}"
+        for key, author, share in zip(keys, leading.author, leading.share, strict=True)
+    ]
+    edges = np.r_[0, (middles[1:] + middles[:-1]) / 2, 1]
+    note_boxes(axes, (edges[:-1], edges[1:]), (bottom, bottom + BAND), names, keys=keys)
 
 
 def shares(table: pd.DataFrame) -> Figure:
@@ -91,7 +112,8 @@ def shares(table: pd.DataFrame) -> Figure:
         for number, author in enumerate(counts.sum().nlargest(LEADERS).index)
     ]
     ticks = {place: f"{length:,}" for place, length in zip(places, lengths, strict=True)}
-    return panels(list(methods), places, ticks, series, "Words in a passage", "Share of passages")
+    titles = ("Words in a passage", "Share of passages")
+    return panels(list(methods), places, ticks, series, *titles, x_values=lengths.tolist())
 
 
 def _shares_of_fragments(table: pd.DataFrame) -> Figure:

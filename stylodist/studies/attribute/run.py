@@ -28,6 +28,7 @@ from stylodist.studies.attribute.parties import Parties, parties_of, with_refere
 from stylodist.studies.attribute.schemas import TABLES
 from stylodist.studies.attribute.settings import AttributeSettings
 from stylodist.studies.corpora import corpus_of, outside_corpus, without
+from stylodist.studies.excerpts import excerpts_table, located_sample, openings
 from stylodist.studies.inputs import Inputs, by_convention, counting_of
 from stylodist.studies.job import Outcome, Part, joined_parts
 from stylodist.studies.layout import check_two_authors
@@ -94,10 +95,18 @@ def run(session: Session, settings: AttributeSettings, inputs: Inputs) -> Outcom
         *known.findings,
     ]
     tables["about"] = _about(settings, parties, inputs, tables["verdicts"])
+    tables["excerpts"] = _excerpts(disputed, TABLES["fragments"].conform(tables["fragments"]))
     tables["texts"] = texts_table(known)
     tables["findings"] = findings_table(findings)
     tables["details"] = details_table(findings)
     return Outcome(settings, tables)
+
+
+def _excerpts(disputed: Prepared, fragments: pd.DataFrame) -> pd.DataFrame:
+    """The openings of the windows of the texts that have several, for the figure along them."""
+    windows = fragments[fragments.duplicated("text", keep=False)]
+    windows = windows.assign(words=windows.stop - windows.start)
+    return excerpts_table(openings(disputed, windows, located_sample(disputed, list(windows.text))))
 
 
 def _measures(settings: AttributeSettings) -> tuple[Measure, ...]:

@@ -1,6 +1,6 @@
 """The tables of `attribute`. A `case` is the disputed texts that were judged at one `length`."""
 
-from stylodist.studies.schema import FINDINGS, TEXTS, Schema
+from stylodist.studies.schema import EXCERPTS, FINDINGS, TEXTS, Schema
 
 _CASE = {"length": "Int64", "case": "Int64"}
 _SPAN = {"text": "str", "start": "int64", "stop": "int64", "author": "str"}
@@ -61,6 +61,7 @@ TABLES = {
         | {"reference_authors": "int64", "outsider_prior": "float64"}
         | {"hold_out": "str", "command": "str"}
     ),
+    "excerpts": EXCERPTS,
     "texts": TEXTS,
     "findings": FINDINGS,
     "details": Schema({"kind": "str", "subject": "str", "detail": "str"}),

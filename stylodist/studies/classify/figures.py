@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.patches import Circle
 
 from stylodist.report.grid import labelled_grid
+from stylodist.report.marks import fragment_key, note_cells, note_palette
 from stylodist.report.points import Palette
 from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out, look
 
@@ -130,7 +131,8 @@ def epochs(losses: pd.DataFrame) -> Figure:
 def maps(points: pd.DataFrame, column: str) -> Figure:
     """Rows as points, coloured by author or by what was predicted."""
     values = points.author if column == "author" else points.actual.astype("str")
-    palette = Palette(values, column)
+    names = pd.Series(map(fragment_key, points.text, points.start))
+    palette = Palette(values, column, names, points.text)
     panels = points.panel.unique()
     across = min(len(panels), 2)
     down = ceil(len(panels) / across)
@@ -162,6 +164,8 @@ def transitions(table: pd.DataFrame) -> Figure:
         cells = rows.pivot_table("share", "first", "second")
         axes.set_xticks(range(len(cells.columns)), cells.columns, rotation=90, size=6.5)
         axes.set_yticks(range(len(cells)), cells.index, size=6.5)
+        followers = [f"then {tag}" for tag in cells.columns]
+        note_cells(axes, cells.to_numpy(), list(cells.index), followers, "Share of the pairs")
         return axes.imshow(cells, vmin=0, vmax=table.share.max(), interpolation="none")
 
     pairs = table.tags.str.split(" ", expand=True)
@@ -175,8 +179,8 @@ def _ring(axes: Any, points: pd.DataFrame, colour: str) -> None:
     if len(points) > 1:
         centre = points.x.mean(), points.y.mean()
         radius = (points.x.std(ddof=0) + points.y.std(ddof=0)) / 2
-        axes.add_patch(Circle(centre, radius, fill=False, color=colour, linewidth=1.3))
-        axes.plot(*centre, "+", color=colour, ms=11, mew=1.6, zorder=4)
+        note_palette(axes.add_patch(Circle(centre, radius, fill=False, color=colour, lw=1.3)))
+        note_palette(*axes.plot(*centre, "+", color=colour, ms=11, mew=1.6, zorder=4))
 
 
 def _by_author(

@@ -27,6 +27,7 @@ from stylodist.studies.classify.settings import ClassifySettings
 from stylodist.studies.classify.target import Target, target_of
 from stylodist.studies.classify.texts import OUTSIDE, described, open_texts, related_groups
 from stylodist.studies.classify.trials import Trials, outside_test, validate_grid
+from stylodist.studies.excerpts import excerpts_table, located_sample, openings
 from stylodist.studies.folds import Holding, follows_authors, holding_of
 from stylodist.studies.holding import column_named
 from stylodist.studies.inputs import Inputs, by_convention, counting_of
@@ -131,6 +132,11 @@ def run(session: Session, settings: ClassifySettings, inputs: ClassifyInputs) ->
         "texts": texts.assign(used=is_used),
         "findings": findings_table([*distinct_findings, *known.findings]),
     }
+    if "maps" in tables:
+        rows = labels[: len(fragments.texts)].assign(words=fragments.stops - fragments.starts)
+        drawn = rows.merge(tables["maps"][["text", "start"]].drop_duplicates())
+        located = located_sample(known, list(drawn["text"]))
+        tables["excerpts"] = excerpts_table(openings(known, drawn, located))
     return Outcome(settings, tables)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from stylodist.studies.schema import FINDINGS, TEXTS, Schema
+from stylodist.studies.schema import EXCERPTS, FINDINGS, TEXTS, Schema
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ TABLES: dict[str, Schema] = {
         {"sentence": "int64", "id": "int64", "form": "str", "lemma": "str", "upos": "str"}
         | {"head": "Int64", "deprel": "str", "text": "str"}
     ),
+    "excerpts": EXCERPTS,
     "texts": TEXTS,
     "findings": FINDINGS,
 }

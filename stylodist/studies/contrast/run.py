@@ -23,6 +23,7 @@ from stylodist.learn.splits import Split, groups_per_label
 from stylodist.studies.contrast.settings import ContrastSettings
 from stylodist.studies.contrast.sides import Sides, sides_of
 from stylodist.studies.corpora import corpus_of
+from stylodist.studies.excerpts import excerpts_table, located_sample, openings, uses_of
 from stylodist.studies.folds import Holding, follows_authors, holding_of, usual_repeats
 from stylodist.studies.holding import column_named
 from stylodist.studies.inputs import Inputs, counting_of
@@ -33,6 +34,7 @@ from stylodist.studies.tables import findings_table, texts_table, vocabulary_fin
 LENGTHS = (2000, 1000, 500, 250, 100, 50, 25, 10)  # Craig's own, and then shorter ones.
 LEAST_SLICES = 10  # Of a side. With fewer, a share has too few steps to rank words by.
 FOLDS = 5
+QUOTED_WORDS = 30  # Of each side: those that the figure of the markers draws.
 SIDES = ("primary", "secondary")
 BYTES_PER_FEATURE = 12  # For each feature of each slice, which is at most one for each token.
 WORDS_PER_SECOND = 5e6
@@ -104,10 +106,25 @@ def run(session: Session, settings: ContrastSettings, inputs: ContrastInputs) ->
         "about": pd.DataFrame([about]),
         "zeta": words,
         "slices": first_deal.assign(held_out=bool(deals)),
+        "excerpts": _excerpts(prepared, first_deal.assign(words=slices.length), words),
         "texts": texts_table(prepared),
         "findings": findings_table([*findings, *prepared.findings]),
     }
     return Outcome(settings.model_copy(update={"length": slices.length}), tables)
+
+
+def _excerpts(prepared: Prepared, slices: pd.DataFrame, words: pd.DataFrame) -> pd.DataFrame:
+    """Each slice's opening, and uses of each side's top words in that side's own texts."""
+    texts = slices.drop_duplicates("text")
+    in_turns = texts.iloc[np.argsort(texts.groupby("side").cumcount().to_numpy(), kind="stable")]
+    located = located_sample(prepared, list(in_turns["text"]))
+    excerpts = openings(prepared, slices, located)
+    markers = (words[words["zeta"] > 0], words[words["zeta"] < 0][::-1])
+    for side, preferred in zip(SIDES, markers, strict=True):
+        names = texts["text"][texts["side"] == side]
+        own = {name: located[name] for name in names if name in located}
+        excerpts += uses_of(list(preferred["word"][:QUOTED_WORDS]), own)
+    return excerpts_table(excerpts)
 
 
 def _slices(settings: ContrastSettings, sizes: np.ndarray, sides: Sides) -> Fragments:

@@ -1,6 +1,6 @@
 """The columns of `contrast`'s tables."""
 
-from stylodist.studies.schema import FINDINGS, TEXTS, Schema
+from stylodist.studies.schema import EXCERPTS, FINDINGS, TEXTS, Schema
 
 TABLES = {
     "about": Schema(
@@ -44,6 +44,7 @@ TABLES = {
             "held_out": "bool",
         }
     ),
+    "excerpts": EXCERPTS,
     "texts": TEXTS,
     "findings": FINDINGS,
 }

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from stylodist.report.marks import note_points, note_rows
 from stylodist.report.points import Palette, name_points, plane
 from stylodist.report.style import COLOURS, WIDTH, Figure, label
 
@@ -44,6 +45,7 @@ def tree(nodes: pd.DataFrame, palette: Palette) -> Figure:
     axes.set(xlim=((x.max() or 1) * 1.02, 0), ylim=(leaves - 0.3, -0.7), yticks=[])
     axes.spines["left"].set_visible(False)
     palette.plot(axes, x[:leaves], y[:leaves], font * 0.7)
+    note_rows(axes, y[:leaves], palette.names, (1, 2), keys=palette.names)
     beside = axes.get_yaxis_transform()
     for name, row in zip(names, y, strict=False):
         axes.text(1.012, row, name, size=font, va="center", transform=beside)
@@ -90,6 +92,8 @@ def loadings(table: pd.DataFrame, titles: dict[str, str]) -> Figure:
     axes.plot(rest.pc1, rest.pc2, ".", color="#c5ccd3", ms=3)
     axes.plot(far.pc1, far.pc2, "o", color=COLOURS[0], ms=3)
     axes.set(xlabel=titles["pc1"], ylabel=titles["pc2"])
+    drawn = pd.concat([far, rest])
+    note_points(axes, drawn.pc1, drawn.pc2, list(drawn.feature), keys=list(drawn.feature))
     names = [name.replace(" ", "␣") for name in far.feature]
     name_points(axes, far.pc1.to_numpy(), far.pc2.to_numpy(), names)
     return figure

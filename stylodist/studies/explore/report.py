@@ -59,7 +59,7 @@ def compose(tables: Mapping[str, pd.DataFrame]) -> Report:
 
 def _sections(tables: Mapping[str, pd.DataFrame], about: Any) -> list[Section]:
     points = tables["coordinates"]
-    palette = Palette(points.colour, about.colour)
+    palette = Palette(points.colour, about.colour, points.label, points.text)
     spaced = " Evenly spaced texts are drawn." if len(tables["picture"]) < len(points) ** 2 else ""
     pca = {
         f"pc{n}": f"PC{n} ({percent(getattr(about, f'pc{n}_share'))} of the variance)"

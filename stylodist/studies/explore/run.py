@@ -16,6 +16,7 @@ from stylodist.corpus.text import Corpus
 from stylodist.counting.scheme import Counting
 from stylodist.engine.devices import choose_gpu
 from stylodist.engine.graph import task
+from stylodist.engine.preparing import Prepared
 from stylodist.engine.session import Session
 from stylodist.errors import StylodistError, unknown_name
 from stylodist.learn.models.neighbours import distances_between
@@ -24,6 +25,7 @@ from stylodist.measures.cuda.device import Gpu
 from stylodist.measures.declaration import Measure
 from stylodist.measures.matrix import without_screen
 from stylodist.studies.distances.frequency_tables import from_table, units_of
+from stylodist.studies.excerpts import excerpts_table, located_sample, openings, uses_of
 from stylodist.studies.explore.settings import ExploreSettings
 from stylodist.studies.explore.tables import Clustered, newick_files, tables_of
 from stylodist.studies.holding import column_named
@@ -40,6 +42,7 @@ STEPS = 5  # That a single MFW value stands for.
 ROW_COLUMNS = ("author", "text", "group")  # That even a table of frequencies has.
 MATRICES = 4  # Of distances, which a task holds at its peak; and of the features,
 FEATURE_TABLES = 3
+QUOTED_FEATURES = 60  # Those that the figure of the loadings names.
 SECONDS_PER_PAIR = 3e-7  # For each tree.
 
 
@@ -131,10 +134,22 @@ def run(session: Session, settings: ExploreSettings, inputs: Inputs) -> Outcome:
     }
     if source.texts is not None:
         tables["texts"] = source.texts
+    if source.prepared:
+        tables["excerpts"] = _excerpts(source.prepared, source.rows, tables["loadings"])
     files: dict[str, Callable[[], bytes]] = {
         name: partial(str.encode, text) for name, text in newick_files(tables).items()
     }
     return Outcome(settings.model_copy(update={"measure": inputs.measure}), tables, files=files)
+
+
+def _excerpts(prepared: Prepared, rows: pd.DataFrame, loadings: pd.DataFrame) -> pd.DataFrame:
+    """Each row's opening, and uses of the features that pull hardest."""
+    located = located_sample(prepared, list(rows["text"]))
+    pull = np.hypot(loadings["pc1"], loadings["pc2"])
+    features = loadings["feature"][pull.nlargest(QUOTED_FEATURES).index]
+    words = list(features[~features.isin(rows["label"])])
+    fragments = rows.rename(columns={"label": "key"})
+    return excerpts_table([*openings(prepared, fragments, located), *uses_of(words, located)])
 
 
 def _source(session: Session, settings: ExploreSettings, inputs: Inputs) -> Source:

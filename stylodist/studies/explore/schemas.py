@@ -1,6 +1,6 @@
 """The columns of `explore`'s tables."""
 
-from stylodist.studies.schema import FINDINGS, TEXTS, Schema
+from stylodist.studies.schema import EXCERPTS, FINDINGS, TEXTS, Schema
 
 _NODE = {"node": "int64", "parent": "int64", "label": "str"}
 _PLACES = ("mds1", "mds2", "pc1", "pc2", "network_x", "network_y")
@@ -31,6 +31,7 @@ TABLES = {
     "nodes": Schema({"Id": "str", "Label": "str", "Colour": "str"}),
     "picture": Schema({"row": "str", "column": "str", "distance": "float64"}),
     "loadings": Schema({"feature": "str", "pc1": "float64", "pc2": "float64"}),
+    "excerpts": EXCERPTS,
     "texts": TEXTS,
     "findings": FINDINGS,
 }

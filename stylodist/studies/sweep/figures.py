@@ -12,6 +12,7 @@ from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stylodist.report.grid import labelled_grid
+from stylodist.report.marks import note_cells
 from stylodist.report.panels import panels
 from stylodist.report.style import COLOURS, MARKERS, WIDTH, Figure, label, spaced
 
@@ -129,6 +130,8 @@ def differences(table: pd.DataFrame, measures: Sequence[str]) -> Figure:
         shown = verdicts[row, column]
         style: Any = {"color": "black" if shown else _GREY, "size": 8 if len(names) < 11 else 6}
         matrix.text(column, row, text, ha="center", va="center", **style)
+    others = [f"less {name}" for name in names]
+    note_cells(matrix, points["difference"], names, others, "Points")
     matrix.set_xticks(range(len(names)), names, rotation=90)
     matrix.set_yticks(range(len(names)), names)
     matrix.set_title("Row less column (points)")
@@ -166,6 +169,9 @@ def heat_map(tpr: pd.DataFrame) -> Figure:
             cells, colours, scale, aspect="auto", origin="lower", interpolation="none"
         )
         grid = panel.index.unique("mfw")
+        row_names = [f"{measure}, at {length:,} words" for length in lengths]
+        column_names = ["all words" if pd.isna(mfw) else f"{mfw:,} MFW" for mfw in grid]
+        note_cells(axes, cells, row_names, column_names, "Points below the best")
         shown = spaced(len(grid), 4)
         axes.set_xticks(shown, ["all words" if pd.isna(m) else f"{m:,}" for m in grid[shown]])
         shown = [] if column else spaced(len(lengths), 9)
@@ -194,7 +200,7 @@ def tpr_by_mfw(tpr: pd.DataFrame, authors: Sequence[str]) -> Figure:
             look |= {"marker": ""} if len(grid) > 8 else {"fillstyle": "none" if number else "full"}
             series.append((rates.loc[list(authors)].to_numpy(), look))
     x = _unit(grid)
-    return panels(authors, x, _ticks(x, grid, 0.28), series, MFW)
+    return panels(authors, x, _ticks(x, grid, 0.28), series, MFW, x_values=grid.tolist())
 
 
 def tpr_by_length(by_author: pd.DataFrame, authors: Sequence[str]) -> Figure:
@@ -206,7 +212,7 @@ def tpr_by_length(by_author: pd.DataFrame, authors: Sequence[str]) -> Figure:
             (rates.reindex(authors).to_numpy(), _look(str(family), by_author.family.unique()))
         )
     x = _unit(lengths, log=True)
-    return panels(authors, x, _ticks(x, lengths, 0.28), series, LENGTH)
+    return panels(authors, x, _ticks(x, lengths, 0.28), series, LENGTH, x_values=lengths.tolist())
 
 
 def rank_scatter(ranks: pd.DataFrame) -> Figure:
