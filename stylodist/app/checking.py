@@ -11,13 +11,14 @@ from typing import Any
 
 import stylodist
 from stylodist.app.projects import NotFoundError, Project, inside
-from stylodist.app.table import Row, TextTable, name_of, read_table, write_corpus
+from stylodist.app.table import Row, TextTable, as_given_to_jobs, name_of, read_table, write_corpus
 from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import read
 from stylodist.report.findings import LABELS
 from stylodist.results.files import write_whole
 
 REMEMBERED = ".checked.json"  # Deleting it loses only time.
+CHECKED_COLUMNS = ("file", "author", "work")
 SHOWN_CHARACTERS = 20_000  # Of a text, beside the table.
 # Findings are worded for the command line, where the table is a file.
 _IN_THE_APP = {"metadata.csv": "the table", f"texts{os.sep}": ""}
@@ -36,7 +37,7 @@ def check(project: Project) -> Check:
             earlier = remembered(project)
             if earlier.get("key") == key:
                 return earlier
-            write_corpus(project, TextTable(["file", "author", "work"], rows), draft / "texts")
+            write_corpus(project, TextTable(list(CHECKED_COLUMNS), rows), draft / "texts")
         checked: Check = {"key": key, "texts": earlier["texts"], "findings": []}
         if rows:
             tables = stylodist.inspect(draft / "texts", quiet=True).tables
@@ -44,6 +45,7 @@ def check(project: Project) -> Check:
             for text in tables["texts"][["text", "words", "preview"]].to_dict("records"):
                 checked["texts"][files.get(text.pop("text"), "")] = text
             checked["findings"] = list(_findings(tables, table, rows))
+        project.require_present()
         write_whole(inside(project.folder, REMEMBERED), json.dumps(checked).encode())
     return checked
 
@@ -70,9 +72,8 @@ def opening_of(project: Project, file: str) -> dict[str, Any]:
 
 
 def _as_checked(row: Row) -> Row:
-    """A disputed text's label is only a claim, so it is checked as nobody's."""
-    author = "" if row["use"] == "disputed" else row["author"]
-    return {"file": row["file"], "author": author, "work": row["work"]}
+    """Only the cells that findings depend on, so that other edits need no new check."""
+    return {column: as_given_to_jobs(row)[column] for column in CHECKED_COLUMNS}
 
 
 def _key(project: Project, rows: Sequence[Row]) -> str:

@@ -67,6 +67,7 @@ def form_of(question: Question, table: TextTable, unreadable: Collection[str]) -
     ]
     offered = _offered(KINDS[question.kind], choices)
     return form | {
+        "caution": _caution(question, table),
         "choices": [asdict(choice) for choice in choices],
         "values": {column: values_in(table, column) for column in columns},
         "groups": [OWN_GROUP, *reversed(GROUPS)],
@@ -84,7 +85,7 @@ def request_of(
     if strange := answers.keys() - offered.keys() - {choice.name for choice in choices}:
         raise FormError({"": f"This form has no field called {listing(sorted(strange))}."})
     chosen = dict(_chosen(choices, table, answers))
-    given = {name: value for name, value in chosen.items() if name in kind.fields()}
+    given: dict[str, Any] = {name: chosen[name] for name in chosen if name in kind.fields()}
     given |= {name: answers[name] for name in offered if name in answers}
     given = {name: value for name, value in given.items() if value != ""}
     stop_words = str(given.pop(STOP_WORDS, ""))
@@ -123,6 +124,14 @@ def _choices(question: Question, table: TextTable, unreadable: Collection[str]) 
     if damaged := [row["file"] for row in in_use if row["file"] in unreadable]:
         raise StylodistError(f"{listing(damaged, 3)} cannot be read. Under Texts, leave it out.")
     return question.choices(table)
+
+
+def _caution(question: Question, table: TextTable) -> str:
+    """That known texts have no author, if the question needs one."""
+    unnamed = [name_of(row) for row in table.used_as("known") if not row["author"]]
+    if not unnamed or not question.needs_authors:
+        return ""
+    return f"Known texts without an author are not used: {listing(unnamed)}."
 
 
 def _offered(kind: Kind, choices: Sequence[Choice]) -> dict[str, FieldInfo]:

@@ -1,5 +1,6 @@
 """What can be taken away from a run: its command, its Python, its files, and all as a zip."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from stylodist.app.runs import ABOUT, Run
 from stylodist.results.files import names_in, stays_inside
 
 FIGURE_FORMATS = ("svg", "png", "pdf")
+_PLAIN = re.compile(r"[\w.:/\\=-]+")
 _drawing = Lock()  # Matplotlib's style is shared by all threads.
 
 
@@ -59,7 +61,13 @@ def command_for(kind: str, settings: dict[str, Any]) -> str:
             words.append(f"{option}={value}")
         else:
             words += [option, str(value)]
-    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    return " ".join(map(_windows_word, words)) if sys.platform == "win32" else shlex.join(words)
+
+
+def _windows_word(word: str) -> str:
+    """In quotes unless it is plain, since a terminal there would act on & or a comma."""
+    quoted = subprocess.list2cmdline([word])
+    return quoted if quoted.startswith('"') or _PLAIN.fullmatch(word) else f'"{quoted}"'
 
 
 def python_for(kind: str, settings: dict[str, Any]) -> str:

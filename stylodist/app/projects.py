@@ -21,6 +21,7 @@ from stylodist.results.files import DRAFT, stays_inside, write_whole
 
 FORMAT = 1
 ABOUT = "project.toml"
+GONE = "There is no such project. It may have been deleted in another tab."
 LONGEST_NAME = 120  # Characters of a project's name, and bytes of each part of a file's.
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]')  # In a file's name on Windows.
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.I)
@@ -59,12 +60,22 @@ class Project:
 
     def lock(self) -> FileLock:
         """To hold while changing the project, against other tabs and other copies of the app."""
+        self.require_present()
         return FileLock(inside(self.folder, ".lock"))
+
+    def require_present(self) -> None:
+        """To write in a project that was deleted meanwhile would bring its folder back."""
+        if not (self.folder / ABOUT).exists():
+            raise NotFoundError(GONE)
+
+    def delete(self) -> None:
+        """It is moved aside first, so that it goes whole or, if a file is in use, not at all."""
+        shutil.rmtree(self.folder.rename(self.folder.with_name(_draft_name())), ignore_errors=True)
 
     @contextmanager
     def draft(self) -> Iterator[Path]:
         """A hidden folder, which is gone afterwards."""
-        folder = self.folder / f"{DRAFT}-{uuid4().hex[:8]}"
+        folder = self.folder / _draft_name()
         folder.mkdir()
         try:
             yield folder
@@ -74,7 +85,7 @@ class Project:
 
 def projects_in(home: Path) -> list[Project]:
     """The projects, with the one that was changed last at the head."""
-    folders = [path.parent for path in home.glob(f"*/{ABOUT}") if not path.parent.is_symlink()]
+    folders = [path.parent for path in home.glob(f"[!.]*/{ABOUT}") if not path.parent.is_symlink()]
     return [Project(each) for each in sorted(folders, key=lambda each: -each.stat().st_mtime)]
 
 
@@ -83,7 +94,7 @@ def project_named(home: Path, name: str) -> Project:
     for project in projects_in(home):
         if project.folder.name == name:
             return project
-    raise NotFoundError("There is no such project. It may have been deleted in another tab.")
+    raise NotFoundError(GONE)
 
 
 def create_project(home: Path, name: str) -> Project:
@@ -123,6 +134,10 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def write_toml(path: Path, values: dict[str, Any]) -> None:
     write_whole(path, tomli_w.dumps(values).encode(errors="replace"))
+
+
+def _draft_name() -> str:
+    return f"{DRAFT}-{uuid4().hex[:8]}"
 
 
 def _checked_name(name: str) -> str:

@@ -33,6 +33,7 @@ class Question:
     choices: Callable[[TextTable], list[Choice]]
     """It raises a StylodistError that says why, if these texts cannot answer the question."""
     parts: Callable[[TextTable, Answers], Parts]
+    needs_authors: bool = True
 
 
 TYPOGRAPHY = Choice(
@@ -230,6 +231,7 @@ QUESTIONS = {
             "Draws all the texts as trees, a network and maps.",
             _explore_choices,
             lambda table, _: {"corpus": table.used_as("known", "disputed", "reference")},
+            needs_authors=False,
         ),
         Question(
             "contrast",
@@ -237,6 +239,7 @@ QUESTIONS = {
             "Finds the words that one author, genre or period prefers and another avoids.",
             _contrast_choices,
             _column_parts,
+            needs_authors=False,
         ),
         Question(
             "classify",
@@ -244,6 +247,7 @@ QUESTIONS = {
             "Tests how well a column of your table can be told from style alone.",
             _classify_choices,
             _column_parts,
+            needs_authors=False,
         ),
         Question(
             "sweep",

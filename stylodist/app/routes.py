@@ -1,6 +1,5 @@
 """The requests that the page makes, and their answers."""
 
-import shutil
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -182,7 +181,7 @@ def _delete_project(request: Request, _: bytes) -> None:
     project = _project(request)
     for run in runs_of(project):
         run.require_ended()
-    shutil.rmtree(project.folder)
+    project.delete()
 
 
 def _show_table(request: Request, _: bytes) -> Any:

@@ -14,7 +14,7 @@ from stylodist.app.checking import unreadable
 from stylodist.app.forms import STOP_WORDS, Request, request_of, summary_of
 from stylodist.app.projects import NotFoundError, Project, inside, read_toml, write_toml
 from stylodist.app.questions import QUESTIONS, Answers, Question
-from stylodist.app.table import TextTable, read_table, write_corpus
+from stylodist.app.table import TextTable, as_given_to_jobs, read_table, write_corpus
 from stylodist.errors import StylodistError
 from stylodist.results.migrations import FORMAT as JOB_FORMAT
 
@@ -136,9 +136,7 @@ def _write_inputs(
     for name, rows in request.parts.items():
         mixed = len({row["use"] for row in rows}) > 1
         columns = [column for column in table.columns if column != "use" or mixed]
-        # A disputed text's label is a claim to be tested, and must not pass for a fact.
-        rows = [row | {"author": ""} if row["use"] == "disputed" else row for row in rows]
-        write_corpus(project, TextTable(columns, rows), folder / name)
+        write_corpus(project, TextTable(columns, list(map(as_given_to_jobs, rows))), folder / name)
         inputs[name] = name
     if request.stop_words:
         inputs[STOP_WORDS] = "stop-words.txt"

@@ -54,6 +54,11 @@ def name_of(row: Row) -> str:
     return row["file"][: len(row["file"]) - len(suffix_of(row["file"]))]
 
 
+def as_given_to_jobs(row: Row) -> Row:
+    """The row. A disputed text's label is a claim to be tested, so it must not pass for a fact."""
+    return row | {"author": "", "work": name_of(row)} if row["use"] == "disputed" else row
+
+
 def read_table(project: Project) -> TextTable:
     """The table, whether the app or a spreadsheet saved it. A row needs its file."""
     path = inside(project.texts, METADATA)

@@ -54,7 +54,7 @@ def note_cells(
     axes: Any, cells: np.ndarray, rows: Sequence[str], columns: Sequence[str], scale: str = ""
 ) -> None:
     """Name the cells that `imshow` drew by their row and column, and give their values."""
-    values = np.ma.filled(np.ma.asarray(cells, float), np.nan).ravel().tolist()
+    values: list[float] = np.ma.filled(np.ma.asarray(cells, float), np.nan).ravel().tolist()
     shown = ["" if np.isnan(value) else f"{value:.3g}" for value in values]
     corners = np.array([[-0.5, -0.5], [len(columns) - 0.5, len(rows) - 0.5]])
     about = _lists(rows=rows, columns=columns, values=shown) | {"scale": scale}

@@ -233,3 +233,5 @@ document.body.append(reader);
 addEventListener("keydown", (event) => event.key === "Escape" && !reader.hidden && closeReader());
 document.querySelectorAll(".wide table").forEach(enliven);
 document.querySelectorAll("img[data-figure]").forEach(annotate);
+const readable = excerpts.size || document.querySelector(".passages") ? ", and click a word or a text to read it" : "";
+document.querySelector(".figure")?.after(make("p", { className: "quiet hint" }, `Point at the figures for names and values${readable}.`));

@@ -63,7 +63,7 @@ def panels(
         places = [f"{x_label}: {value:,}" for value in x_values] or [""] * len(x)
         names = [
             f"{titles[panel]}\n{style.get('label', '')}: {rate:.0%}\n{places[point]}".strip()
-            for panel, point, rate in zip(in_panel, along, shown, strict=True)
+            for panel, point, rate in zip(in_panel.tolist(), along.tolist(), shown, strict=True)
         ]
         note_points(axes, left[in_panel] + x[along], bottom[in_panel] + shown, names)
     for title, x0, y0 in zip(titles, left, bottom, strict=True):

@@ -12,7 +12,7 @@ from tests.app.using import cell, drop, headline, press, until
 from tests.corpora import invented, punctuated, write
 
 AUTHORS = ("Ann", "Bob", "Cy", "Di")
-TEXTS = punctuated(invented(AUTHORS, works=5, words=1500, difference=0.9))
+TEXTS = punctuated(invented(AUTHORS, works=5, words=1500, difference=0.5))
 KNOWN = {f"{name}.txt": text for name, text in TEXTS.items() if not name.endswith("4")}
 LETTER = {"letter_1.txt": TEXTS["Bob_4"]}
 METADATA = "file,genre\n" + "".join(f"{n},{'verse' if n < 'C' else 'prose'}\n" for n in KNOWN)

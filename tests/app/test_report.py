@@ -11,7 +11,7 @@ from tests.app.using import press
 from tests.corpora import invented, punctuated
 
 MARKUP = "<img src=x onerror=alert(1)>"
-TEXTS = punctuated(invented(("Ann", "Bob", MARKUP), works=4, words=1500, difference=0.9))
+TEXTS = punctuated(invented(("Ann", "Bob", MARKUP), works=4, words=1500, difference=0.5))
 TABLE = pd.DataFrame(
     {
         "id": list(TEXTS),

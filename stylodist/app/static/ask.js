@@ -21,6 +21,7 @@ export async function askScreen(project, signal, kind, earlier) {
     h("h1", {}, question.title),
     h("p.intro", {}, question.purpose),
     earlier && h("p.note", {}, `These are the settings of run ${earlier}. The texts are those in the table now.`),
+    question.caution && h("p.warning", {}, question.caution),
     form(project, question, answers));
 }
 

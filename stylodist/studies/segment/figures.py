@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.patches import Patch
 from matplotlib.ticker import StrMethodFormatter
 
+from stylodist.report.marks import note_boxes
 from stylodist.report.style import COLOURS, Figure, label, laid_out
 
 HATCHES = ("", "///", "...", "xxx", "\\\\\\", "---", "ooo", "+++")  # So that it reads in greyscale.
@@ -37,6 +38,11 @@ def looks_of(segments: pd.DataFrame) -> dict[str, Look]:
         for number, hand in enumerate(words.sort_values(ascending=False, kind="stable").index)
     }
     return looks | {"": NO_HAND}
+
+
+def stretch_heading(name: str, first_word: int) -> str:
+    """The heading of a stretch's passage, by which its part of the ribbon finds it."""
+    return f"{name}, from word {first_word:,}"
 
 
 def ribbon(tables: Mapping[str, pd.DataFrame], names: Mapping[str, str]) -> Figure:
@@ -76,6 +82,9 @@ def _draw_stretches(
     names: Mapping[str, str],
     size: int,
 ) -> None:
+    starts = segments["first_word"]
+    headings = list(map(stretch_heading, segments["hand"].map(names), starts))
+    note_boxes(axes, (starts, starts + segments["words"]), (0, 1), headings, keys=headings)
     for hand, first, words in segments[["hand", "first_word", "words"]].to_numpy():
         look = looks[hand]
         axes.broken_barh(

@@ -12,7 +12,7 @@ from stylodist.report.findings import notes_of
 from stylodist.report.numbers import counted
 from stylodist.report.page import Passage, Report, Section, Table
 from stylodist.report.style import PUBLISHED
-from stylodist.studies.segment.figures import looks_of, ribbon
+from stylodist.studies.segment.figures import looks_of, ribbon, stretch_heading
 from stylodist.studies.segment.wording import hand_names, headline, lead
 
 Tables = Mapping[str, pd.DataFrame]
@@ -161,7 +161,7 @@ def _passages(own: Tables, names: Mapping[str, str]) -> Iterator[Passage]:
         if first in seams.index:
             before, after = seams.loc[first, ["commoner_before", "commoner_after"]]
             note = f"Commoner before: {before or '–'}\u2003Commoner after: {after or '–'}"
-        heading = f"{names[hand]}, from word {first:,}"
+        heading = stretch_heading(names[hand], first)
         yield Passage(heading, note, contents.get(first, "").strip(), looks[hand].colour)
 
 
