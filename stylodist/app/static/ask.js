@@ -1,6 +1,6 @@
 // The questions, and the form of each.
 
-import { fill, h, select } from "./dom.js";
+import { fill, h, select, sentence } from "./dom.js";
 import { get, request } from "./server.js";
 import { saved } from "./texts.js";
 
@@ -89,7 +89,7 @@ function form(project, question, answers) {
       const { number } = await request("POST", `${project.api}/runs`, { kind: question.kind, answers: answersIn(element, question) });
       if (element.isConnected) location.hash = `${project.link}/run/${number}`;
     } catch (error) {
-      showProblems(element, error.problems ?? { "": error.message });
+      showProblems(element, error.problems ?? { "": sentence(error.message) });
     }
     run.ariaBusy = "false";
   });

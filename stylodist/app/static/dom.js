@@ -45,6 +45,11 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** A message of the command line's, with a capital unless it may begin with a file's name. */
+export function sentence(message) {
+  return message.replace(/^(cannot|the|there|no|an?|its?|job|unknown|give|out|one|every|fewer) /, (word) => word[0].toUpperCase() + word.slice(1));
+}
+
 export function empty(heading, advice, ...actions) {
   return h("div.empty", {}, h("h2", {}, heading), h("p", {}, advice), h("div.actions", {}, actions));
 }
@@ -83,7 +88,7 @@ export async function askName(heading, label, verb, value = "") {
 
 export function complain(error, heading = "That did not work") {
   if (error.offline) return; // The banner says so.
-  dialog(heading, h("p.lines", { role: "alert" }, error.message), "Close", { dismissal: "" });
+  dialog(heading, h("p.lines", { role: "alert" }, sentence(error.message)), "Close", { dismissal: "" });
 }
 
 const TOAST_MS = 8000;

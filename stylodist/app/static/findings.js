@@ -1,6 +1,6 @@
 // The panel beside the table: the findings about all the texts, or one text with its own.
 
-import { button, counted, fill, h } from "./dom.js";
+import { button, counted, fill, h, sentence } from "./dom.js";
 import { get } from "./server.js";
 
 const MOST_REMEDIES = 4; // On a finding's card. Each text's own panel has the rest.
@@ -14,7 +14,7 @@ export function overview(view) {
   const cards = view.found.map((finding) => {
     const files = new Set(finding.notes.flatMap((note) => note.files));
     const narrow = files.size > 0 && button(`Show ${counted(files.size, "text")}`, () => view.narrow(files), ".small.plain");
-    return card(finding, h("p", {}, finding.message), finding.notes.flatMap((note) => note.remedies), view, narrow);
+    return card(finding, h("p", {}, sentence(finding.message)), finding.notes.flatMap((note) => note.remedies), view, narrow);
   });
   let state = !cards.length && h("p.clear", {}, "Nothing was found. The texts were checked for copies, boilerplate, mixed editions and similar names, but not for genre, subject or wrong labels.");
   if (view.checking) state = h("p.quiet", { role: "status" }, h("span.spinner"), "Checking the texts…");
@@ -35,12 +35,12 @@ export function passageOf(project, file) {
   const passage = h("div.passage", { dir: "auto", tabindex: 0 }, h("span.spinner"));
   get(`${project.api}/text?${new URLSearchParams({ file })}`).then(
     ({ text, more }) => fill(passage, text || "(It has no words.)", more && " …"),
-    (error) => fill(passage, h("p.problem", {}, error.message)));
+    (error) => fill(passage, h("p.problem", {}, sentence(error.message))));
   return passage;
 }
 
 export function textPanel(view, { file, passage }) {
   const cards = (view.notes.get(file) ?? []).map((note) =>
-    card(note, [h("p", {}, `${note.detail}.`), h("details", {}, h("summary", {}, "What this means"), h("p", {}, note.message))], note.remedies, view));
+    card(note, [h("p", {}, sentence(`${note.detail}.`)), h("details", {}, h("summary", {}, "What this means"), h("p", {}, note.message))], note.remedies, view));
   return [button("← All findings", () => view.open(null), ".plain.small"), h("h2", {}, file), cards, passage];
 }

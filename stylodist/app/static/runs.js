@@ -1,6 +1,6 @@
 // The runs: their list, the wait for one, its report, and two side by side.
 
-import { button, confirmDeletion, dialog, empty, fill, h } from "./dom.js";
+import { button, confirmDeletion, dialog, empty, fill, h, sentence } from "./dom.js";
 import { get, poll, request } from "./server.js";
 
 const LIST_POLL_MS = 1500;
@@ -116,7 +116,7 @@ function ended(project, run) {
     h("h1", {}, run.title), h("p.quiet", {}, caption(run)),
     h(cancelled ? "section.card" : "section.card.failure", { role: "alert" },
       h("h2", {}, cancelled ? "This run was cancelled" : "This run gave no answer"),
-      h("p.lines", {}, cancelled ? "Nothing of it was saved. You can run it again." : error.charAt(0).toUpperCase() + error.slice(1)),
+      h("p.lines", {}, cancelled ? "Nothing of it was saved. You can run it again." : sentence(error)),
       !cancelled && error.includes("--") && h("p.quiet", {}, "A name that begins with -- is a field under More settings."),
       h("div.actions", {}, againLink(project, run, ".primary"), h("a.button", { href: `${project.link}/texts` }, "Go to Texts"), deleteButton(project, run))));
 }
