@@ -142,6 +142,8 @@ def cell(page, column, file):
 
 def headline(page):
     """The report's headline, once the run on this page has ended."""
-    page.locator("iframe, .failure, .problem:not(:empty)").first.wait_for(timeout=1000 * PATIENCE)
-    assert page.locator("iframe").count(), page.locator("main").inner_text()
+    page.locator("iframe, dialog, .failure, .problem:not(:empty)").first.wait_for(
+        timeout=1000 * PATIENCE
+    )
+    assert page.locator("iframe").count(), page.locator("body").inner_text()
     return page.frame_locator("iframe").locator(".headline").inner_text()
