@@ -43,7 +43,7 @@ def _thin_candidates(parties: Parties, length: int) -> Iterator[Finding]:
         yield Finding(
             "not-a-candidate",
             f"Not candidates for texts that were judged at {length:,} words, having no work of"
-            f" half that length: {listing(names[works == 0], 20)}.",
+            f" a quarter of that length: {listing(names[works == 0], 20)}.",
             stated_effect="grave",
         )
     by_work = pd.Series(layout.sizes).groupby([layout.authors, layout.groups]).sum()

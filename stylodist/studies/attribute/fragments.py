@@ -17,7 +17,7 @@ MANY_FRAGMENTS = 10  # A text with this many can spare a tail that is shorter th
 MOST_FRAGMENTS = 4000  # The model's time grows with the cube of their number,
 MOST_WORDS = 5_000_000  # and its memory with their words.
 FEWEST_OF_AN_AUTHOR = 3
-LEAST_SIZE = 0.25  # Of a fragment: the shortest text that a model of such fragments may judge.
+LEAST_SIZE = 0.25  # Of a fragment: the shortest text that is learnt from, or judged, as one.
 
 
 def works_at(layout: Layout, length: int) -> np.ndarray:
@@ -51,7 +51,7 @@ def known_fragments(layout: Layout, length: int, most: int | None) -> Fragments:
     """Fragments that do not overlap. If there are too many, the fullest authors' are thinned.
 
     A short text is cut into equal parts of at least `length` words, so that none of it is lost,
-    and a text of half that length is a fragment by itself.
+    and a text of a quarter of that length is a fragment by itself.
     """
     sizes = layout.sizes
     counts = _fragments_per_text(sizes, length)
@@ -68,8 +68,7 @@ def windows(sizes: np.ndarray, texts: np.ndarray, length: int) -> Fragments:
     """Overlapping fragments from each text's first word to its last, as long as known ones."""
     starts = []
     stops = []
-    for size in sizes[texts].tolist():
-        count = max(size // length, 1)
+    for size, count in zip(sizes[texts].tolist(), _parts(sizes[texts], length), strict=True):
         width = size // count if count < MANY_FRAGMENTS else length
         step = width / (4 if count < MANY_FRAGMENTS else 2)
         room = size - width
@@ -84,11 +83,17 @@ def _cap(length: int, most: int | None) -> int:
 
 
 def _fragments_per_text(sizes: np.ndarray, length: int) -> np.ndarray:
-    return np.asarray(np.maximum(sizes // length, 1) * _is_usable(sizes, length))
+    return np.asarray(_parts(sizes, length) * _is_usable(sizes, length))
+
+
+def _parts(sizes: np.ndarray, length: int) -> np.ndarray:
+    """How many parts each text is cut into. Two very short halves say less than their whole."""
+    parts = np.maximum(sizes // length, 1)
+    return np.where(parts == 2, 1, parts) if length < STEEP_LENGTH else parts
 
 
 def _is_usable(sizes: np.ndarray, length: int) -> np.ndarray:
-    return np.asarray(2 * sizes >= length)
+    return np.asarray(sizes >= LEAST_SIZE * length)
 
 
 def _is_supported(layout: Layout, length: int) -> bool:

@@ -22,7 +22,13 @@ from stylodist.studies.attribute import comparison
 from stylodist.studies.attribute.case import Case, judge
 from stylodist.studies.attribute.cautions import cautions
 from stylodist.studies.attribute.evidence import MOST_EXPLAINED
-from stylodist.studies.attribute.fragments import LENGTHS, known_fragments, lengths_for, works_at
+from stylodist.studies.attribute.fragments import (
+    LEAST_SIZE,
+    LENGTHS,
+    known_fragments,
+    lengths_for,
+    works_at,
+)
 from stylodist.studies.attribute.known import FOLDS, Known
 from stylodist.studies.attribute.parties import Parties, parties_of, with_reference
 from stylodist.studies.attribute.schemas import TABLES
@@ -145,7 +151,9 @@ def _lengths(
             refused[text] = f"it has {words:,} words, and a fragment needs {shortest:,}."
         elif np.count_nonzero(has_work) < 2 or not has_work[: parties.candidates].any():
             apart = " that it may be compared with" if text in parties.barred else ""
-            refused[text] = f"fewer than two authors have a work of {length // 2:,} words{apart}."
+            refused[text] = (
+                f"fewer than two authors have a work of {LEAST_SIZE * length:,.0f} words{apart}."
+            )
         else:
             by_length.setdefault(length, []).append(text)
     return by_length, refused

@@ -130,7 +130,7 @@ def train(
     layout = Layout([str(n) for n in range(count)], authors, prepared.groups, prepared.sizes)
     length = length or longest_length(layout)
     if np.count_nonzero(works_at(layout, length)) < 2:
-        raise StylodistError(f"two authors must have a text of {length // 2:,} words.")
+        raise StylodistError(f"two authors must have a text of {LEAST_SIZE * length:,.0f} words.")
     model = make_model("model", Options(prepared.counting.families, seed=seed))
     known = Known.at(prepared, layout, count, length, model)
     session = prepared.session
