@@ -152,7 +152,7 @@ def test_a_damaged_file_and_a_misspelt_name_are_put_right_in_one_click(app, visi
     visit.expected = ["400"]
     before = set(app.home.iterdir())
     page.goto(app.address)
-    page.get_by_text("Your projects").wait_for()
+    page.get_by_role("heading", name="Your projects").wait_for()
     drop(page, {"novels.zip": "PK cut short"})
     page.get_by_text("cannot unpack novels.zip").wait_for()
     until(lambda: set(app.home.iterdir()) == before)
