@@ -36,6 +36,12 @@ def check_bucket(where: Any) -> None:
         )
 
 
+def knock(store: Any, name: str) -> None:
+    """Raise now if an object store cannot be asked at all, as without credentials or a network."""
+    with suppress(OSError):  # It has answered, and whoever uses the name says what that means.
+        store.info(name)
+
+
 def locate(where: str | PathLike[str]) -> Path:
     """An absolute path without links, or for a URL something that acts like one."""
     if not is_url(where):
@@ -46,6 +52,8 @@ def locate(where: str | PathLike[str]) -> Path:
         path = UPath(where)
         local = "file" in path.fs.protocol
         path.fs.invalidate_cache()  # An earlier job's listing would miss new files.
+        if has_buckets(where):
+            knock(path.fs, path.path)
     except Exception as error:  # Each of fsspec's backends fails in its own way.
         raise StylodistError(f"cannot open {public(where)}: {error}") from None
     return _local(path.path) if local else cast(Path, path)

@@ -7,14 +7,12 @@ import pickle
 import shutil
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from stylodist.api.driver import MODULE, STARTING, Request
 from stylodist.engine import detaching
-from stylodist.errors import FolderInUseError, StylodistError
+from stylodist.errors import StylodistError
 from stylodist.results.submitted import Entry, JobRecord, saved_at
 
 GRACE_SECONDS = 1  # For a cancelled job to save its checkpoints, before it is killed.
@@ -82,27 +80,10 @@ def stop(job_id: str) -> Plain | None:
         )
     folder = entry.status.folder
     if folder and entry.status.stage and entry.status.state == "cancelled":
-        may_have_finished = _remove_draft(folder) and entry.status.stage != STARTING
+        from stylodist.results.reserving import abandon  # `status` need not load it.
+
+        may_have_finished = abandon(folder) and entry.status.stage != STARTING
         if may_have_finished and saved_at(folder) not in (None, entry.earlier_results):
             entry = replace(entry, status=entry.status.ending("done"))
     record.write(entry)
     return entry.plain()
-
-
-def _remove_draft(folder: Path) -> bool:
-    """Whether the folder was free. A move that was under way is finished, so it ends whole."""
-    from stylodist.results.reserving import settle
-    from stylodist.results.workspace import Workspace
-
-    with suppress(FolderInUseError):  # The next job in the queue has it, and has tidied it.
-        if Workspace(folder).is_in_use():
-            return False
-        settle(folder)
-        workspace = Workspace(folder)
-        workspace.acquire()
-        try:
-            workspace.tidy(keep_array=False)
-        finally:
-            workspace.release()
-        return True
-    return False

@@ -1,8 +1,9 @@
 """One BLAS thread for each of a cluster's tasks. More would slow them, and change the rounding."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from importlib import import_module
 from threading import Lock
 
@@ -10,7 +11,10 @@ from threadpoolctl import ThreadpoolController
 
 
 class _OneThread:
-    """The limit is the whole process's, so the first task sets it and the last one lifts it."""
+    """BLAS's limit is the whole process's, so the first task sets it and the last one lifts it.
+
+    OpenMP's is each thread's own.
+    """
 
     def __init__(self) -> None:
         self._lock = Lock()
@@ -19,12 +23,15 @@ class _OneThread:
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
+        import_module("scipy.linalg")  # It has a BLAS of its own, which must be there to be held.
         with self._lock:
+            libraries = _libraries(len(sys.modules))
             if not self._tasks:
-                self._limit.enter_context(_libraries().limit(limits=1, user_api="blas"))
+                self._limit.enter_context(libraries.select(user_api="blas").limit(limits=1))
             self._tasks += 1
         try:
-            yield
+            with libraries.select(user_api="openmp").limit(limits=1):
+                yield
         finally:
             with self._lock:
                 self._tasks -= 1
@@ -32,9 +39,9 @@ class _OneThread:
                     self._limit.close()
 
 
-@cache
-def _libraries() -> ThreadpoolController:
-    import_module("scipy.linalg")  # It has a BLAS of its own, which must be there to be held.
+@lru_cache(1)
+def _libraries(module_count: int) -> ThreadpoolController:
+    """The loaded libraries. Finding them is slow, so it is repeated only after an import."""
     return ThreadpoolController()
 
 

@@ -103,8 +103,9 @@ async def _call(
 
 def _credentials(security: Security) -> dict[str, str]:
     """The scheduler's certificates as a client's settings. It may have had them as options."""
-    role = "client" if security.tls_client_cert else "scheduler"
-    given = security.get_tls_config_for_role(role)
+    given = security.get_tls_config_for_role("client")
+    if not given["cert"]:
+        given = security.get_tls_config_for_role("scheduler")
     settings = {
         "CA_FILE": given["ca_file"],
         "CLIENT__CERT": given["cert"],

@@ -10,6 +10,7 @@ from stylodist.engine.graph import GPU
 from stylodist.engine.memory import size
 
 STAGE = "Waiting for a worker"
+SILENT = "no worker answers. Check their network, or start another with 'dask worker'."
 PATIENCE_SECONDS = 4  # Workers pause for a moment as they spill, and take one to restart.
 SILENT_SECONDS = 10  # Twice the longest time between two of a worker's heartbeats.
 
@@ -31,10 +32,7 @@ class StallWatch(ExitStack):
             if name not in self._heartbeats or self._heartbeats[name][0] != worker["last_seen"]:
                 self._heartbeats[name] = (worker["last_seen"], now)
         live = [workers[n] for n in workers if now - self._heartbeats[n][1] < SILENT_SECONDS]
-        if workers and not live:
-            cause = "no worker answers. Check their network, or start another with 'dask worker'."
-        else:
-            cause = _cause(live, needs_card)
+        cause = SILENT if workers and not live else _cause(live, needs_card)
         if cause is None:
             self._began = None
             self._announced = None

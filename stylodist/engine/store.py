@@ -15,7 +15,7 @@ import fsspec
 import numpy as np
 
 from stylodist.errors import StylodistError
-from stylodist.locations import has_buckets, is_url, private_folder, public
+from stylodist.locations import has_buckets, is_url, knock, private_folder, public
 from stylodist.source import fingerprint
 
 GIGABYTES = 4.0  # Little of a laptop's disk, and the checkpoints of many sweeps.
@@ -40,6 +40,8 @@ class Store:
         self.capacity = capacity
         try:
             self.files, self.root = fsspec.url_to_fs(url)
+            if has_buckets(url):
+                knock(self.files, self.root)
         except Exception as error:  # Each of fsspec's backends fails in its own way.
             raise StylodistError(f"STYLODIST_CACHE: cannot open {self.location}: {error}") from None
 

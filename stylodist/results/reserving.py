@@ -167,6 +167,24 @@ def settle(folder: Path) -> None:
         workspace.release()
 
 
+def abandon(folder: Path) -> bool:
+    """Whether the folder was free. If so, what a killed job has drafted for it is removed.
+
+    A move that was under way is finished, so the folder ends whole.
+    """
+    workspace = Workspace(folder)
+    try:
+        workspace.acquire()
+    except FolderInUseError:
+        return False
+    try:
+        _recover(workspace)
+        workspace.tidy(keep_array=False)
+    finally:
+        workspace.release()
+    return True
+
+
 def _recover(workspace: Workspace) -> None:
     """Finish a move whose job was killed, or undo it if it can no longer be finished."""
     journal = Journal.left_in(workspace.stage, workspace.folder)

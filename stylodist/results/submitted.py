@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, cast
 
 from filelock import FileLock, Timeout
 
@@ -78,7 +78,8 @@ class Entry:
         status = dict(values["status"])
         status["folder"] = _folder(status["folder"]) if status["folder"] else None
         status["warnings"] = tuple(status["warnings"])
-        return cls(**values | {"status": JobStatus(**status)})
+        others = {name: value for name, value in values.items() if name != "status"}
+        return cls(JobStatus(**status), **others)
 
 
 class JobRecord:
@@ -153,13 +154,18 @@ class JobRecord:
 def saved_at(folder: Path) -> float | None:
     """When the results in a folder were saved, if it has any."""
     try:
-        return (folder / "job.toml").stat().st_mtime
-    except OSError:
+        return (locate(folder) / "job.toml").stat().st_mtime
+    except (OSError, StylodistError):
         return None
 
 
 def _folder(name: str) -> Path:
-    return locate(name) if is_url(name) else Path(name)
+    """Its store is not asked, since only the cluster may have the credentials."""
+    if not is_url(name):
+        return Path(name)
+    from upath import UPath
+
+    return cast(Path, UPath(name))
 
 
 def _retrying(action: Callable[[], Value], failure: type[Exception]) -> Value:

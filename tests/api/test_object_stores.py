@@ -12,7 +12,8 @@ import stylodist
 from stylodist import StylodistError
 from stylodist.engine import arrays, remembering
 from stylodist.results import matrixfiles
-from tests.clusters import ended
+from tests.api.test_submitting import Endless
+from tests.clusters import ended, wait_for
 from tests.conftest import needs
 from tests.corpora import invented
 from tests.engine.test_runner import assert_same
@@ -109,9 +110,35 @@ def test_a_submitted_job_file_with_relative_paths(s3, bucket):
     assert set(stylodist.load(done.folder).texts.text) == set(TEXTS)
 
 
+def test_a_cancelled_job_leaves_nothing(s3, bucket):
+    s3.pipe(f"{bucket}/job.toml", b'kind = "inspect"\nout = "results"\n')
+    job = stylodist.submit(f"{bucket}/job.toml", corpus=Endless(TEXTS))
+    wait_for(lambda: stylodist.status(job.id).stage == "Reading")
+    assert s3.find(f"{bucket}/results")
+    assert stylodist.cancel(job.id).state == "cancelled"
+    assert not s3.find(f"{bucket}/results")
+
+
 def test_a_mistyped_bucket_is_not_created(s3, bucket, monkeypatch):
     with pytest.raises(StylodistError, match="there is no bucket 'mistyped'"):
         stylodist.sweep(f"{bucket}/corpus", out="s3://mistyped/results", **SWEEP)
     monkeypatch.setenv("STYLODIST_CACHE", "s3://mistyped/cache")
     stylodist.sweep(f"{bucket}/corpus", **SWEEP)
     assert not s3.exists("mistyped")
+
+
+@pytest.mark.parametrize("place", ["corpus", "out", "job", "cache"])
+def test_missing_credentials_are_named(s3, bucket, corpus, monkeypatch, tmp_path, place):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    if place != "cache":
+        monkeypatch.setenv("STYLODIST_CACHE", str(tmp_path / "cache"))
+    s3.clear_instance_cache()
+    try:
+        with pytest.raises(StylodistError, match=f"{bucket}.*credentials"):
+            if place == "job":
+                stylodist.run(f"{bucket}/job.toml")
+            given = {} if place == "cache" else {place: f"{bucket}/corpus"}
+            stylodist.sweep(**{"corpus": corpus} | given | SWEEP)
+    finally:
+        s3.clear_instance_cache()

@@ -26,7 +26,7 @@ from stylodist.engine.session import Session
 from stylodist.measures.cuda import device
 from stylodist.measures.matrix import fill_on_cpu
 from stylodist.measures.search import scan_on_cpu
-from tests.clusters import ROOT, CommandCluster, wait_for
+from tests.clusters import ROOT, CommandCluster, ended, wait_for
 from tests.corpora import invented, pairs_of
 from tests.engine.test_runner import JOB, assert_same, divide_finely
 
@@ -44,7 +44,9 @@ def tls(tmp_path_factory, program):
 
 @pytest.fixture(scope="module")
 def running(tls, tmp_path_factory):
-    with CommandCluster(tmp_path_factory.mktemp("cluster"), {"DASK_CONFIG": str(tls)}) as cluster:
+    folder = tmp_path_factory.mktemp("cluster")
+    environment = {"DASK_CONFIG": str(tls), "STYLODIST_CACHE": str(folder / "cache")}
+    with CommandCluster(folder, environment) as cluster:
         cluster.worker("plain")
         cluster.worker("carded", "--resources", "GPU=1")
         yield cluster
@@ -118,6 +120,14 @@ def test_over_tls(running, client, addresses, embedded):
     assert {c.laddr.ip for c in sockets} == {"127.0.0.1"}
 
 
+def test_a_job_is_submitted_over_tls(running, client, corpus, tmp_path):
+    (tmp_path / "job.toml").write_text('kind = "inspect"\ncorpus = "corpus"\nout = "results"\n')
+    done = ended(stylodist.submit(tmp_path / "job.toml", scheduler=running.address).id)
+    assert (done.state, done.error) == ("done", None)
+    expected = stylodist.inspect(corpus).texts
+    pd.testing.assert_frame_equal(stylodist.load(done.folder).texts, expected)
+
+
 def test_workers_have_one_blas_thread_during_a_job(client):
     def threads():
         return max(library["num_threads"] for library in threadpool_info())
@@ -126,6 +136,8 @@ def test_workers_have_one_blas_thread_during_a_job(client):
         return set(client.run(threads).values())
 
     def allow_two():
+        import sklearn.ensemble  # noqa: F401 (It brings OpenMP.)
+
         threadpool_limits(2)
 
     client.run(allow_two)
