@@ -73,6 +73,8 @@ def stop(job_id: str) -> Plain | None:
     if driver:
         detaching.wait_for_end([driver], GRACE_SECONDS)
         detaching.stop(processes + detaching.with_descendants(driver))
+        # A process counts as ended a moment before its last thread lets go of its lock.
+        record.has_driver(detaching.TERMINATE_SECONDS)
     entry = record.current() or entry
     if not entry.status.ended:
         raise StylodistError(

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from importlib import import_module
@@ -20,6 +21,8 @@ class _OneThread:
         self._lock = Lock()
         self._tasks = 0
         self._limit = ExitStack()
+        # threadpoolctl lets only the thread that has set OpenBLAS's limit lift it.
+        self._keeper = ThreadPoolExecutor(1)
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
@@ -27,7 +30,7 @@ class _OneThread:
         with self._lock:
             libraries = _libraries(len(sys.modules))
             if not self._tasks:
-                self._limit.enter_context(libraries.select(user_api="blas").limit(limits=1))
+                self._keeper.submit(self._hold, libraries).result()
             self._tasks += 1
         try:
             with libraries.select(user_api="openmp").limit(limits=1):
@@ -36,7 +39,10 @@ class _OneThread:
             with self._lock:
                 self._tasks -= 1
                 if not self._tasks:
-                    self._limit.close()
+                    self._keeper.submit(self._limit.close).result()
+
+    def _hold(self, libraries: ThreadpoolController) -> None:
+        self._limit.enter_context(libraries.select(user_api="blas").limit(limits=1))
 
 
 @lru_cache(1)

@@ -107,11 +107,12 @@ class JobRecord:
         """The lock that the driver holds."""
         return FileLock(self.home / "lock", thread_local=False)
 
-    def has_driver(self) -> bool:
+    def has_driver(self, wait_seconds: float = PROBE_SECONDS) -> bool:
+        """Whether a driver still holds the lock after so long."""
         if not self.home.exists():
             return False
         try:
-            with self.lock().acquire(timeout=PROBE_SECONDS, poll_interval=PROBE_SECONDS / 5):
+            with self.lock().acquire(timeout=wait_seconds, poll_interval=PROBE_SECONDS / 5):
                 return False
         except Timeout:
             return True

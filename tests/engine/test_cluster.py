@@ -3,6 +3,7 @@ import pickle
 import signal
 import subprocess
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.metadata import version
 from uuid import uuid4
@@ -138,7 +139,8 @@ def test_workers_have_one_blas_thread_during_a_job(client):
     def allow_two():
         import sklearn.ensemble  # noqa: F401 (It brings OpenMP.)
 
-        threadpool_limits(2)
+        with ThreadPoolExecutor(1) as pool:  # A thread that lived on would keep control of it.
+            pool.submit(threadpool_limits, 2).result()
 
     client.run(allow_two)
     with client.as_current(), Session() as session:

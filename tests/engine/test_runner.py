@@ -1,4 +1,5 @@
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import dask
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 from dask.task_spec import Task
 from distributed import Client, LocalCluster
 from scipy import sparse
+from threadpoolctl import threadpool_info
 
 import stylodist
 from stylodist.engine import graph, reading, strips
+from stylodist.engine.blas import one_thread
 from stylodist.engine.runner import Embedded
 from tests import reference
 from tests.corpora import invented, pairs_of, punctuated
@@ -50,6 +53,24 @@ def divide_finely(monkeypatch):
 def assert_same(one, other):
     for name in [*one.tables, "neighbours"]:
         pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)
+
+
+def test_the_last_task_to_end_lifts_the_blas_limit():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        with one_thread():
+            pass  # It loads SciPy's BLAS.
+        before = blas_threads()
+        early = one_thread()
+        late = one_thread()
+        first.submit(early.__enter__).result()
+        second.submit(late.__enter__).result()
+        first.submit(early.__exit__, None, None, None).result()
+        assert blas_threads() == {1}
+        second.submit(late.__exit__, None, None, None).result()
+        assert blas_threads() == before
 
 
 def test_blocks_and_workers_change_nothing(sweep, monkeypatch):
