@@ -74,12 +74,15 @@ def cancel(id: str, *, scheduler: str | None = None) -> JobStatus:
 
 
 def submit_job(
-    where: Where, replacing: Mapping[str, Any], spell: Callable[[str], str] = str
+    where: Where,
+    replacing: Mapping[str, Any],
+    spell: Callable[[str], str] = str,
+    start: Callable[[Request], supervising.Plain] = lambda request: supervising.start(request, {}),
 ) -> JobStatus:
-    """`submit`, with `spell` giving a setting's name as the user typed it."""
+    """`submit`. `spell` names a setting as the user typed it, and `start` starts a local job."""
     request, out = _request(where, replacing, spell)
     if not request.scheduler:
-        return Entry.from_plain(supervising.start(request, {})).status
+        return Entry.from_plain(start(request)).status
     with _marker_near(out) as marker:
         started = _ask(request.scheduler, _start_on_cluster, request, marker, with_contact=True)
     entry = Entry.from_plain(started)

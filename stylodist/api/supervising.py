@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import psutil
+
 from stylodist.api.driver import MODULE, STARTING, Request
 from stylodist.engine import detaching
 from stylodist.errors import StylodistError
@@ -20,12 +22,19 @@ GRACE_SECONDS = 1  # For a cancelled job to save its checkpoints, before it is k
 Plain = dict[str, Any]
 
 
-def start(request: Request, environment: Mapping[str, str]) -> Plain:
-    """The job's entry, once its driver has accepted it. Raises why the driver did not."""
+def start(
+    request: Request, environment: Mapping[str, str], driver: psutil.Process | None = None
+) -> Plain:
+    """The job's entry, once its driver has accepted it. Raises why the driver did not.
+
+    A driver is started, unless one is given that has the request already.
+    """
     record = JobRecord(request.id)
-    record.create()
-    command = detaching.python_command(MODULE, request.id)
-    driver = detaching.start_detached(command, pickle.dumps(vars(request)), record.log, environment)
+    if driver is None:
+        record.create()
+        command = detaching.python_command(MODULE, request.id)
+        given = pickle.dumps(vars(request))
+        driver = detaching.start_detached(command, given, record.log, environment)
     try:
         while True:
             was_alive = driver is not None and detaching.is_alive(driver)

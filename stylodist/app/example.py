@@ -9,6 +9,8 @@ from stylodist.corpus.opening import open_corpus
 NAME = "Example: the early presidents"
 YEARS = (1790, 1836)  # From Washington to Jackson: seven authors, and quick to read.
 HIDDEN_YEAR = 1805  # Jefferson's fifth address.
+# For second opinions. The usual nine would keep a new user waiting while each was compiled.
+ANSWERS = {"measures": "burrows,cosine-delta"}
 
 
 def create_example(home: Path) -> Project:

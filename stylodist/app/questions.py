@@ -75,7 +75,9 @@ def _require(condition: object, obstacle: str) -> None:
 
 
 def _require_disputed(table: TextTable) -> None:
-    _require(table.used_as("disputed"), f"No text is disputed yet. {IN_TEXTS} mark one so.")
+    _require(
+        table.used_as("disputed"), f"No text is disputed yet. {IN_TEXTS} set one's use to Disputed."
+    )
 
 
 def _same(values: Sequence[str]) -> list[tuple[str, str]]:

@@ -13,8 +13,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route
 
-from stylodist.app import checking, keeping
-from stylodist.app.example import create_example
+from stylodist.app import checking, example, keeping
 from stylodist.app.forms import FormError, form_of
 from stylodist.app.importing import LONGEST_LIST, add_upload
 from stylodist.app.projects import (
@@ -26,7 +25,7 @@ from stylodist.app.projects import (
     projects_in,
 )
 from stylodist.app.questions import QUESTIONS
-from stylodist.app.runs import Run, run_numbered, runs_of, start_run
+from stylodist.app.runs import STANDBY, Run, run_numbered, runs_of, start_run
 from stylodist.app.table import Edit, change_table, read_table, version_of
 from stylodist.corpus.delimited import MissingColumnsError
 from stylodist.corpus.demo import CREDIT
@@ -162,8 +161,8 @@ def _create_project(request: Request, body: bytes) -> Any:
 
 
 def _create_example(request: Request, _: bytes) -> Any:
-    project = create_example(request.app.state.home)
-    run = start_run(project, QUESTIONS["attribute"], {})
+    project = example.create_example(request.app.state.home)
+    run = start_run(project, QUESTIONS["attribute"], example.ANSWERS)
     return {"id": project.folder.name, "run": int(run.folder.name)}
 
 
@@ -221,6 +220,7 @@ async def _upload(request: Request) -> Response:
 def _list_questions(request: Request, _: bytes) -> Any:
     project = _project(request)
     table = read_table(project)
+    STANDBY.prepare()
     unreadable = checking.unreadable(project)
     return [form_of(question, table, unreadable) for question in QUESTIONS.values()]
 

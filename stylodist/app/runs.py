@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import stylodist
+from stylodist.api.standby import Standby
+from stylodist.api.submitting import submit_job
 from stylodist.app.checking import unreadable
 from stylodist.app.forms import STOP_WORDS, Request, request_of, summary_of
 from stylodist.app.projects import NotFoundError, Project, inside, read_toml, write_toml
@@ -22,6 +24,7 @@ ABOUT = "run.toml"
 JOB = "job.toml"
 UNFINISHED = ("queued", "running")
 OPENING_BYTES = 2**16  # A report's headline is within these.
+STANDBY = Standby()
 _HEADLINE = re.compile(r'<p class="headline">(.*?)</p>', re.S)
 
 
@@ -113,7 +116,7 @@ def start_run(project: Project, question: Question, answers: Answers) -> Run:
             # Other formats are drawn when they are downloaded, so that the answer comes sooner.
             settings = inputs | request.settings | {"figure_formats": "svg"}
             write_toml(run.folder / JOB, {"kind": question.kind, "format": JOB_FORMAT} | settings)
-            status = stylodist.submit(run.folder / JOB, out=run.result)
+            status = submit_job(run.folder / JOB, {"out": run.result}, start=STANDBY.start)
             about = {
                 "kind": question.kind,
                 "started": datetime.now(UTC).isoformat(timespec="seconds"),

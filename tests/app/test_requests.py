@@ -184,3 +184,18 @@ def test_a_project_of_a_later_format_is_left_alone(app):
     assert "Upgrade" in app.edit(project, "Ann_0.txt", "author", "Eve", 400)["error"]
     listed = {each["id"]: each for each in app.ask("GET", "api/projects")["projects"]}
     assert "Upgrade" in listed["Later"]["error"]
+
+
+def test_the_driver_that_waits_for_a_job_ends_with_the_app(app):
+    def waiting():
+        found = psutil.process_iter(["cmdline"])
+        ours = ["stylodist.api.standby", str(app.process.pid)]
+        return [each for each in found if (each.info["cmdline"] or [])[-3::2] == ours]
+
+    project = app.project("Ready", FILES)
+    for _ in range(2):
+        app.ask("GET", f"{project}/questions")
+    assert len(waiting()) == 1
+    app.stop()
+    until(lambda: not waiting())
+    app.start()

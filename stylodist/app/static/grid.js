@@ -4,8 +4,10 @@ import { fill, h, select } from "./dom.js";
 
 const ROW_HEIGHT = 36; // Pixels, as in app.css.
 const SPARE_ROWS = 10; // On either side of those in sight.
-const WIDTHS = { file: "minmax(10rem, 1.6fr)", use: "7.2rem", words: "4.8rem", findings: "6rem", opening: "minmax(6rem, 1.2fr)" };
-const OTHER_WIDTH = "minmax(6.5rem, 1fr)";
+const WIDTHS = { use: "7.2rem", words: "4.8rem", findings: "6rem", opening: "minmax(9rem, 1fr)" };
+const LETTER_WIDTH = 0.52; // In rem. Other columns fit their longest cell, up to these many letters.
+const MOST_LETTERS = { file: 30, work: 14 };
+const OTHER_LETTERS = 22;
 export const USES = [["known", "Known"], ["disputed", "Disputed"], ["reference", "Reference"], ["left out", "Left out"]];
 
 export function headingOf(column) {
@@ -38,11 +40,20 @@ export class Grid {
       if (shape !== this.shape || rows[place]?.file !== this.rows[place].file) this.drop(place, element);
     }
     Object.assign(this, { columns, rows, shape });
+    this.element.style.setProperty("--columns", `2.2rem ${columns.map((column) => this.widthOf(column)).join(" ")}`);
     this.element.ariaRowCount = rows.length + 1;
     this.body.style.height = `${rows.length * ROW_HEIGHT}px`;
     this.all.checked = rows.length > 0 && rows.every((row) => this.source.selected.has(row.file));
     this.draw();
     for (const [place, element] of this.drawn) this.update(element, rows[place]);
+  }
+
+  widthOf(column) {
+    if (Object.hasOwn(WIDTHS, column)) return WIDTHS[column];
+    const least = column === "author" ? "Who wrote it?".length : column.length + 3;
+    const longest = this.rows.reduce((most, row) => Math.max(most, row[column].length), least);
+    const letters = Math.min(longest, Object.hasOwn(MOST_LETTERS, column) ? MOST_LETTERS[column] : OTHER_LETTERS);
+    return `${1.1 + LETTER_WIDTH * letters}rem`;
   }
 
   drawHead(columns, order) {
@@ -52,8 +63,6 @@ export class Grid {
       h("div", { role: "columnheader", "data-column": column, "aria-sort": order.column === column && order.direction },
         h("button", { type: "button", title: "Sort", onclick: () => this.source.sort(column) }, headingOf(column))));
     fill(this.head, h("div", { role: "columnheader" }, this.all), headings);
-    const widths = columns.map((column) => (Object.hasOwn(WIDTHS, column) ? WIDTHS[column] : OTHER_WIDTH));
-    this.element.style.setProperty("--columns", `2.2rem ${widths.join(" ")}`);
     if (hadFocus) this.head.querySelector("[aria-sort] button")?.focus();
   }
 
