@@ -11,6 +11,7 @@ import pandas as pd
 from sklearn.metrics import f1_score
 
 import stylodist
+from benchmarks.classify import messages
 from benchmarks.timing import command, header, row
 from stylodist.corpus.opening import open_corpus
 from stylodist.corpus.text import read
@@ -203,6 +204,22 @@ def home(data):
         row(corpus, "", f"{model:.3f}", *[""] * 7, note)
 
 
+def crowd(data):
+    """2,000 writers, each a stretch of a novel, with three known texts of 400 words."""
+    texts = messages(data / "english", writers=2000, each=4, words=(400, 400))
+    is_asked = np.arange(len(texts)) % 4 == 1
+    disputed = texts[is_asked][::20]
+    with TemporaryDirectory() as name:
+        scratch = Path(name)
+        texts[~is_asked].to_csv(scratch / "known.csv", index=False)
+        disputed[["id", "text"]].to_csv(scratch / "asked.csv", index=False)
+        options = ["--disputed", scratch / "asked.csv", "--out", scratch / "out"]
+        seconds, peak = command("attribute", scratch / "known.csv", *options)
+        verdicts = stylodist.load(scratch / "out").verdicts
+    verdicts["truth"] = verdicts.text.map(disputed.set_index("id").author)
+    show("2,000 candidates", verdicts, f"{seconds:.0f} s, {peak:.1f} GB")
+
+
 PARTS = [
     pan18,
     pan19,
@@ -215,6 +232,7 @@ PARTS = [
     novels,
     stability,
     home,
+    crowd,
 ]
 
 

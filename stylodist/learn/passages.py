@@ -117,8 +117,8 @@ def _hardened(simulation: Simulation, difficulty: Difficulty, size: float) -> np
     rows = np.flatnonzero(~np.isnan(scores).all(axis=1))
     authors = simulation.authors[rows]
     count = scores.shape[1]
-    leads = np.bincount(authors, scores[rows, authors], count)
-    leads /= np.maximum(np.bincount(authors, minlength=count), 1)
+    author_rows = np.maximum(np.bincount(authors, minlength=count), 1)
+    leads = np.bincount(authors, scores[rows, authors], count) / author_rows
     rivals = np.maximum(np.count_nonzero(~np.isnan(scores[rows]), axis=1) - 1, 1)
     lost = (1 - lead_left) * np.maximum(leads[authors], 0)
     scores[rows, authors] -= lost * (rivals + 1) / rivals  # Centring gives a part of it back.

@@ -251,7 +251,7 @@ def _at_best_mfw(known: Known, rule: NearestNeighbour, mfw: Sequence[int]) -> Mo
 def _about(
     settings: AttributeSettings, parties: Parties, inputs: Inputs, verdicts: pd.DataFrame
 ) -> pd.DataFrame:
-    method = getattr(settings.method, "name", settings.method)
+    method = str(getattr(settings.method, "name", settings.method))
     about = {
         "method": method,
         "title": title_of(method),
