@@ -107,6 +107,11 @@ JOBS = [job for job in sorted(ROOT.glob("jobs/*.toml")) if read_job(job).kind.na
 @pytest.mark.parametrize("job", JOBS, ids=lambda job: job.stem)
 def test_every_job_file_runs(job, tmp_path):
     kind, texts = read_job(job).kind.name, invented("AB", 3, 6000)
+    if kind == "segment":
+        text = {"x": f"{texts.pop('A_2')} {texts.pop('B_2')}"}
+        given = {"candidates": texts} if job.stem == "kinsmen" else {}
+        assert len(stylodist.run(job, text=text, quiet=True, **given).segments) == 2
+        return
     given = {"disputed": {"x": texts.pop("B_2")}} if kind == "attribute" else {}
     result = stylodist.run(job, corpus=write(tmp_path, texts), quiet=True, **given)
     if kind == "sweep":

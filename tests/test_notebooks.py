@@ -6,7 +6,7 @@ from tests.clusters import ROOT
 
 SHOWN = {
     "1": ["iframe", "image/svg+xml"],
-    "2": ["hidden goes to Barack Obama", "does not rule out an outsider"],
+    "2": ["goes to Barack Obama", "The chance that this is wrong"],
     "3": ["image/svg+xml", "masked"],
     "4": ["'True'", "Fragments:"],
 }

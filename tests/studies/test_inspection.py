@@ -136,7 +136,8 @@ def test_greek(data):
     assert all(x in marks for x in ("elision", "An apostrophe", "No mark"))
     assert "(δ/δ\u0313, " in findings(result, "spelling")
     assert "sets apart Plotinus" in findings(result, "spelling")
-    assert "Thucydides_Hist1 / Thucydides_Hist2" in findings(result, "volumes")
+    assert "Aretaeus_SA1 / Aretaeus_SA2" in findings(result, "volumes")
+    assert "Thucydides_Hist2" in set(result.details.subject[result.details.kind == "volumes"])
 
 
 def test_russian(data):

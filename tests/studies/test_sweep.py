@@ -33,7 +33,8 @@ def test_a_length_above_65535(tmp_path):
         name: " ".join(np.random.default_rng(0).permutation(t.split())) for name, t in texts.items()
     }
     texts = {name: text.replace("a a ", "a a a a ") for name, text in texts.items()}
-    result = stylodist.sweep(write(tmp_path, texts), lengths=130_000, mfw=[1, 99], quiet=True)
+    job = {"lengths": 130_000, "mfw": [1, 99], "boilerplate": "keep"}  # Runs of one word recur.
+    result = stylodist.sweep(write(tmp_path, texts), quiet=True, **job)
     texts = reference.read(tmp_path)
     assert reference.fragments(texts, 130_000)[0].max() > 65_535
     reference.check_sweep(result, texts)

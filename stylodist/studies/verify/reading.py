@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from stylodist.audit.findings import Finding
-from stylodist.block import Counts
+from stylodist.block import Counts, with_entries
 from stylodist.corpus.pairs import Pair
 from stylodist.corpus.text import Corpus, Text
 from stylodist.counting.cleaning import clean
@@ -248,7 +248,7 @@ def _rates(
         [
             counts.matrix @ letter_counts / words,
             words / np.maximum(sentences, 1),
-            (counts.matrix > 0) @ is_word / words,
+            with_entries(counts.matrix, counts.matrix.data > 0) @ is_word / words,
             count(r"\pP") / words,
             count(r"\p{Lu}") / characters,
             count(r"\p{Nd}") / characters,
