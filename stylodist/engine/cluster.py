@@ -107,7 +107,7 @@ class Cluster:
         return function  # Its workers are processes already.
 
     def readable(self, texts: Sequence[Text]) -> Sequence[Text]:
-        sample = [text for text in (*texts[:: 1 + len(texts) // 4], texts[-1]) if text.path]
+        sample = [text for text in (*texts[:: 1 + len(texts) // 4], *texts[-1:]) if text.path]
         self._workers()
         if all(self._ask_workers(can_read, sample).values()):
             return texts

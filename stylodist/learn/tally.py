@@ -101,10 +101,16 @@ def intervals(tally: Tally, chosen: np.ndarray, scored: np.ndarray, seed: int) -
     random = np.random.default_rng(seed)
     right = tally.correct[chosen, np.arange(chosen.shape[1])].astype(np.float64)
     means = np.zeros((RESAMPLES, len(chosen)))
-    for author in np.flatnonzero(scored):
+    cells_of_author = np.bincount(tally.authors, minlength=len(scored))
+    for author in np.flatnonzero(scored & (cells_of_author > 1)):
         cells = np.flatnonzero(tally.authors == author)
         draws = random.multinomial(len(cells) - 1, np.full(len(cells), 1 / len(cells)), RESAMPLES)
         means += draws @ right[:, cells].T / (draws @ tally.sizes[cells])[:, None]
+    # One tested work shows no variance, so the authors who have just one are resampled together.
+    lone = np.flatnonzero((scored & (cells_of_author == 1))[tally.authors])
+    if len(lone):
+        draws = random.multinomial(len(lone), np.full(len(lone), 1 / len(lone)), RESAMPLES)
+        means += draws @ (right[:, lone] / tally.sizes[lone]).T
     # Resampled ratios drift towards the short works' rates, so only their spread is kept.
     estimates = [author_rates(tally, cells, scored).mean() for cells in chosen]
     means = np.clip(estimates + (means - means.mean(axis=0)) / scored.sum(), 0, 1)

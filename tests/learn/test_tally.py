@@ -130,3 +130,13 @@ def test_intervals_cover_the_truth_when_works_differ(works, skill):
         widths.append(high - low)
     assert np.mean(covered) >= 0.9
     assert np.mean(widths) < 0.35
+
+
+def test_authors_with_one_tested_work_get_a_binomial_interval():
+    authors = np.arange(400)
+    correct = (authors % 4 == 0)[None].astype(float)
+    tally = scores.Tally(
+        [scores.Setting("m", 1, "f")], correct, np.ones(400), authors, authors, 400
+    )
+    low, high = scores.intervals(tally, np.zeros((1, 400), int), np.ones(400, bool), seed=0)[:, 0]
+    assert (low, high) == pytest.approx((0.208, 0.293), abs=0.006)  # .25 ± 1.96 √(.25 · .75 / 400).
