@@ -26,7 +26,11 @@ ANSWERS = {
     "Does style follow genre or year?": ("classify", "genre"),
     "Which measure works here?": ("sweep", "words"),
 }
-SLOW = {"kind": "sweep", "answers": {"lengths": "20,30,40", "measures": "all", "workers": "1"}}
+# It would take many minutes, so it is still running when it is cancelled.
+SLOW = {
+    "kind": "sweep",
+    "answers": {"lengths": "20", "overlap": "0.95", "measures": "all", "workers": "1"},
+}
 
 
 def rows_in_sight(page):
