@@ -133,18 +133,23 @@ def novels(data):
     show("Whole novels", pd.concat(found))
 
 
-def reuters(data):
-    """Through the command line, with every default."""
-    disputed = pd.read_csv(data / "reuters/test.csv")
-    disputed["id"] = [f"text{number:04}" for number in range(len(disputed))]
-    with TemporaryDirectory() as name:
-        scratch = Path(name)
-        disputed[["id", "text"]].to_csv(scratch / "test.csv", index=False)
-        options = ["--disputed", scratch / "test.csv", "--out", scratch / "out"]
-        seconds, peak = command("attribute", data / "reuters/train.csv", *options)
+def show_command(name, known, disputed):
+    """The row for the whole command with every default, on tables of known and disputed texts."""
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        known.to_csv(scratch / "known.csv", index=False)
+        disputed[["id", "text"]].to_csv(scratch / "asked.csv", index=False)
+        options = ["--disputed", scratch / "asked.csv", "--out", scratch / "out"]
+        seconds, peak = command("attribute", scratch / "known.csv", *options)
         verdicts = stylodist.load(scratch / "out").verdicts
     verdicts["truth"] = verdicts.text.map(disputed.set_index("id").author)
-    show("Reuters C50", verdicts, f"{seconds:.0f} s, {peak:.1f} GB")
+    show(name, verdicts, f"{seconds:.0f} s, {peak:.1f} GB")
+
+
+def reuters(data):
+    disputed = pd.read_csv(data / "reuters/test.csv")
+    disputed["id"] = [f"text{number:04}" for number in range(len(disputed))]
+    show_command("Reuters C50", pd.read_csv(data / "reuters/train.csv"), disputed)
 
 
 def federalist(data):
@@ -208,16 +213,7 @@ def crowd(data):
     """2,000 writers, each a stretch of a novel, with three known texts of 400 words."""
     texts = messages(data / "english", writers=2000, each=4, words=(400, 400))
     is_asked = np.arange(len(texts)) % 4 == 1
-    disputed = texts[is_asked][::20]
-    with TemporaryDirectory() as name:
-        scratch = Path(name)
-        texts[~is_asked].to_csv(scratch / "known.csv", index=False)
-        disputed[["id", "text"]].to_csv(scratch / "asked.csv", index=False)
-        options = ["--disputed", scratch / "asked.csv", "--out", scratch / "out"]
-        seconds, peak = command("attribute", scratch / "known.csv", *options)
-        verdicts = stylodist.load(scratch / "out").verdicts
-    verdicts["truth"] = verdicts.text.map(disputed.set_index("id").author)
-    show("2,000 candidates", verdicts, f"{seconds:.0f} s, {peak:.1f} GB")
+    show_command("2,000 candidates", texts[~is_asked], texts[is_asked][::20])
 
 
 PARTS = [

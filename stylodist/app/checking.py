@@ -97,17 +97,19 @@ def _findings(tables: Any, table: TextTable, rows: Sequence[Row]) -> Iterator[di
             named = [row for row in rows if os.path.normpath(f"texts/{row['file']}") in message]
             notes = [_note(named, "it cannot be read", [_leave_out(named)])]
             damaged += named
-        own = details.pop(kind, [])
+        listed = details.pop(kind, [])
         if kind == "empty":
-            own = [each for each in own if by_name.get(each[0]) not in damaged]
-            if not own:
+            listed = [each for each in listed if by_name.get(each[0]) not in damaged]
+            if not listed:
                 continue
         if kind == "shared-text" and sum(tables["findings"].kind == kind) > 1:
-            details[kind] = own  # One is for the copies between authors, and one for the rest.
-            own = [
-                each for each in own if _between_authors(each, by_name) == (effect != "corrected")
+            details[kind] = listed  # One is for the copies between authors, and one for the rest.
+            listed = [
+                each
+                for each in listed
+                if _between_authors(each, by_name) == (effect != "corrected")
             ]
-        for subject, detail in own:
+        for subject, detail in listed:
             if kind == "similar-authors":
                 notes.append(_similar_names(subject.split(" / "), table))
             elif kind == "one-work":

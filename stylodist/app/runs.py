@@ -92,8 +92,8 @@ class Run:
 def runs_of(project: Project) -> list[Run]:
     """The runs, newest first."""
     folders = [path.parent for path in project.runs.glob(f"*/{ABOUT}")]
-    own = [each for each in folders if each.name.isdecimal() and not each.is_symlink()]
-    return [Run(folder) for folder in sorted(own, key=lambda folder: -int(folder.name))]
+    numbered = [each for each in folders if each.name.isdecimal() and not each.is_symlink()]
+    return [Run(folder) for folder in sorted(numbered, key=lambda folder: -int(folder.name))]
 
 
 def run_numbered(project: Project, number: int) -> Run:

@@ -24,7 +24,3 @@ def decimal(value: float, spread: float | None = None) -> str:
         if spread is None or pd.isna(spread)
         else f"{value:.3f}\u00a0±\u00a0{spread:.3f}"
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -113,8 +113,3 @@ class Plan:
             "Time": f"roughly {duration(self.seconds)} on {self.threads:,} CPU threads",
         }
         return "\n".join(f"{name + ':':20}{value}" for name, value in lines.items())
-
-
-def check_results_fit(needed: float) -> None:
-    """Refuse a job at once, where even its plan would be too large to make."""
-    check_memory(needed, "the results", SMALLER)

@@ -156,8 +156,8 @@ def judge(case: Case) -> Iterator[Part]:
     rates = np.zeros(len(measures))
     if compared:
         places = slice(len(simulated), first_judged)
-        own = HeldOut(compared, deciding.scores[places], [])
-        tally = comparison.tally_of(known, [known.model, *measures], [own, *by_measure])
+        by_deciding = HeldOut(compared, deciding.scores[places], [])
+        tally = comparison.tally_of(known, [known.model, *measures], [by_deciding, *by_measure])
         yield from comparison.validation_tables(tally, case.names, known.model.options.seed)
         rates = comparison.author_rates(tally)[1:].mean(axis=1)
     yield "shares", comparison.shares_table(known.model, scores, case.windows, case.ids, case.names)

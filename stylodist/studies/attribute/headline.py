@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from stylodist.errors import listing
-from stylodist.report.numbers import counted, percent, ranged
+from stylodist.errors import counted, listing
+from stylodist.report.numbers import percent, ranged
 
 FIRM = 0.9  # A name with a lower probability is given as only probable.
 _UNNAMED = {

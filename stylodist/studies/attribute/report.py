@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.errors import counted
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted, percent, ranged
+from stylodist.report.numbers import percent, ranged
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import PUBLISHED
 from stylodist.studies.attribute import figures

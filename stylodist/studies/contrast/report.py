@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from stylodist.errors import listing
+from stylodist.errors import counted, listing
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted, ranged
+from stylodist.report.numbers import ranged
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import PUBLISHED
 from stylodist.studies.contrast import figures

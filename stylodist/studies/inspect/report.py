@@ -6,9 +6,8 @@ from functools import partial
 import pandas as pd
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from stylodist.errors import listing
+from stylodist.errors import counted, listing
 from stylodist.report.findings import CHECKED, NOT_CHECKED, notes_of
-from stylodist.report.numbers import counted
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure, label
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stylodist.errors import counted
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted, percent
+from stylodist.report.numbers import percent
 from stylodist.report.page import Report, Section, Table
 from stylodist.report.style import COLOURS, WIDTH, Figure, label, laid_out
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.errors import counted
 from stylodist.learn.models import title_of
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted
 from stylodist.report.page import Passage, Report, Section, Table
 from stylodist.report.style import PUBLISHED
 from stylodist.studies.segment.figures import looks_of, ribbon, stretch_heading

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from stylodist.report.numbers import counted, percent
+from stylodist.errors import counted
+from stylodist.report.numbers import percent
 
 NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 NOBODY = "none of the candidates"

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stylodist.errors import counted
 from stylodist.learn.pairs.kinds import MARKED
-from stylodist.report.numbers import counted
 from stylodist.report.page import Section, Table
 from stylodist.studies.verify import figures
 

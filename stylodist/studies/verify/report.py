@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from stylodist.errors import counted
 from stylodist.report.findings import notes_of
-from stylodist.report.numbers import counted, decimal, percent
+from stylodist.report.numbers import decimal, percent
 from stylodist.report.page import Report, Section, Table
 from stylodist.studies.verify import case_report, figures
 from stylodist.studies.verify.case_report import Tables
